@@ -1,0 +1,50 @@
+"""Independent jobs on threads or on any executor, in order, with progress and a clean stop."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import TypeVar
+
+import numba
+
+from toolkit.core.checks import check_count
+from toolkit.core.progress import track
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+_worker = threading.local()
+
+
+def _mark_worker() -> None:
+    _worker.active = True
+
+
+def run_jobs(
+    function: Callable[[Job], Outcome],
+    jobs: Sequence[Job],
+    label: str,
+    *,
+    threads: int | None = None,
+    executor: Executor | None = None,
+) -> list[Outcome]:
+    """Apply `function` to each job. An interrupt cancels the jobs that have not started."""
+    if executor is not None:
+        futures = [executor.submit(function, job) for job in jobs]
+        try:
+            return [future.result() for future in track(futures, len(jobs), label)]
+        finally:
+            for future in futures:
+                future.cancel()
+    threads = numba.config.NUMBA_NUM_THREADS if threads is None else check_count("threads", threads, 1, 1024)
+    if getattr(_worker, "active", False):  # the outer loop already has the threads and the bar
+        return [function(job) for job in jobs]
+    if threads == 1 or len(jobs) < 2:
+        return [function(job) for job in track(jobs, len(jobs), label)]
+    with ThreadPoolExecutor(threads, initializer=_mark_worker) as pool:
+        return run_jobs(function, jobs, label, executor=pool)
+
+
+def batches(count: int, size: int) -> list[range]:
+    """Split `range(count)` into runs of at most `size`."""
+    return [range(start, min(start + size, count)) for start in range(0, count, size)]
