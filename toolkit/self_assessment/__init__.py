@@ -1,0 +1,1 @@
+"""Jansen, Rafferty & Griffiths' rational model of self-assessment."""

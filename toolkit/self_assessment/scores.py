@@ -1,0 +1,110 @@
+"""True scores with people's estimates of them."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from toolkit import charts
+from toolkit.core.checks import check_columns, check_count
+from toolkit.core.errors import DataError
+from toolkit.core.results import Result, is_simulated
+from toolkit.core.types import Array
+from toolkit.self_assessment.rasch import MAX_ITEMS, check_guess
+
+
+class Summary(NamedTuple):
+    """All that a fit needs to know, however many people there are."""
+
+    score: Array
+    count: Array  # type: ignore[assignment]
+    mean: Array
+    squares: Array  # each score's sum of squared deviations from its mean
+
+    @property
+    def n_people(self) -> int:
+        return int(self.count.sum())
+
+    def sse(self, curves: Array) -> Array:
+        """The sum of squared errors of one curve, or of many along the last axis."""
+        return (curves - self.mean) ** 2 @ self.count + self.squares.sum()
+
+
+def summarise(score: Array, estimate: Array) -> Summary:
+    position, distinct = pd.factorize(score, sort=True)
+    count = np.bincount(position).astype(float)
+    mean = np.bincount(position, estimate) / count
+    return Summary(
+        distinct.astype(float), count, mean, np.bincount(position, (estimate - mean[position]) ** 2)
+    )
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Scores(Result):
+    """`table` has the count, mean and SD of the estimates at each true score.
+
+    `people` has a row per person, or is None where only that summary is known.
+    """
+
+    n_items: int
+    guess: float
+    summary: Summary
+    people: pd.DataFrame | None = None
+
+    @classmethod
+    def from_summary(
+        cls,
+        summary: Summary,
+        *,
+        n_items: int,
+        guess: float,
+        name: str = "Estimates",
+        people: pd.DataFrame | None = None,
+    ) -> "Scores":
+        count = summary.count
+        sd = np.sqrt(summary.squares / np.where(count > 1, count - 1, np.nan))
+        table = pd.DataFrame(
+            {"score": summary.score, "n": count.astype(int), "mean_estimate": summary.mean, "sd_estimate": sd}
+        )
+        return cls(
+            title=f"{name}: {summary.n_people:,} people, {n_items} items",
+            table=table,
+            simulated=people is not None and is_simulated(people),
+            draw=partial(charts.estimates_by_score, n_items, table),
+            n_items=check_count("n_items", n_items, 1, MAX_ITEMS),
+            guess=check_guess(guess),
+            summary=summary,
+            people=people,
+        )
+
+    @classmethod
+    def from_people(cls, people: pd.DataFrame, *, n_items: int, guess: float) -> "Scores":
+        """From clean `score` and `estimate` columns. `read_scores` takes anything less tidy."""
+        check_columns(people, ["score", "estimate"])
+        values = people[["score", "estimate"]].to_numpy(float)
+        if not (values.size and ((values >= 0) & (values <= n_items)).all()):
+            raise DataError(f"Scores and estimates must be numbers from 0 to {n_items}. Use read_scores.")
+        return cls.from_summary(summarise(*values.T), n_items=n_items, guess=guess, people=people)
+
+    @property
+    def n_people(self) -> int:
+        return self.summary.n_people
+
+    def sse(self, curve: pd.Series) -> float:
+        """The sum over people of squared gaps from a curve indexed by score, such as `model.predict()`."""
+        return float(self.summary.sse(curve.loc[self.summary.score].to_numpy()))
+
+    def histogram(self) -> object:
+        """How many people got each score (the paper's Figure 4)."""
+        return charts.bars(self.table, "score", "n", y_title="People").properties(title=self.title)
+
+
+def check_scores(scores: object) -> Scores:
+    if not isinstance(scores, Scores):
+        raise DataError(
+            f"Expected scores but got {type(scores).__name__}. "
+            "Use read_scores(table, score=..., estimate=..., n_items=..., guess=...) first."
+        )
+    return scores
