@@ -1,0 +1,166 @@
+"""The paper's fit: proportions between RT quantiles (Eq. 3), minimised by differential evolution.
+
+The evolution follows the defaults of DEoptim, which the authors used: local-to-best, F = 0.8, CR = 0.5.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from toolkit.core.kernels import kernel
+from toolkit.core.parallel import run_jobs
+from toolkit.core.random_streams import new_stream, uniform
+from toolkit.core.types import Array, Seed
+from toolkit.diffusion.design import Design
+from toolkit.diffusion.first_passage import accuracy, decided
+from toolkit.diffusion.maximum_likelihood import Optima, empty_optima
+from toolkit.diffusion.walk import TIME_STEP, walk
+
+QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+_PATIENCE, _MAX_GENERATIONS = 100, 1_000
+
+
+class Bins(NamedTuple):
+    """Indexed by segment, outcome (correct, error) and bin."""
+
+    parameters: Array
+    edges: Array
+    observed: Array
+    max_steps: int
+
+
+def observed_bins(design: Design, cell: int) -> Bins:
+    """An outcome with fewer than five trials has no usable quantiles and gets one bin."""
+    trials = design.trials
+    first, last = trials.cell_segments[cell : cell + 2]
+    edges, observed = np.full((last - first, 2, 5), np.inf), np.zeros((last - first, 2, 6))
+    for k, segment in enumerate(range(first, last)):
+        rows = slice(*trials.segment_starts[segment : segment + 2])
+        for outcome, sign in enumerate((1, -1)):
+            rt = trials.rt[rows][trials.sign[rows] == sign]
+            if rt.size >= QUANTILES.size:
+                edges[k, outcome] = np.quantile(rt, QUANTILES)
+            counts = np.bincount(np.searchsorted(edges[k, outcome], rt), minlength=6)
+            observed[k, outcome] = counts / (rows.stop - rows.start)
+    return Bins(
+        trials.segment_parameters[first:last], edges, observed, int(2 * trials.longest[cell] / TIME_STEP)
+    )
+
+
+@kernel
+def _predict(bins: Bins, k: int, point: Array, walks: int, stream: np.uint64, predicted: Array) -> np.uint64:
+    """Segment `k`'s share of trials in each bin: from random walks, or exactly if `walks` is 0."""
+    where, edges = bins.parameters[k], bins.edges[k]
+    bound, non_decision, drift = math.exp(point[where[0]]), point[where[1]], point[where[2]]
+    predicted.fill(0.0)
+    for _ in range(walks):
+        steps, position, stream = walk(drift, bound, TIME_STEP, bins.max_steps, stream)
+        outcome, slot = int(position < 0), 0
+        while slot < 5 and non_decision + steps * TIME_STEP > edges[outcome, slot]:
+            slot += 1
+        predicted[outcome, slot] += 1.0 / walks
+    for outcome in range(0 if walks else 2):
+        share, before = accuracy(-drift if outcome else drift, bound), 0.0
+        for slot in range(6):
+            by_now = 1.0
+            if slot < 5 and math.isfinite(edges[outcome, slot]):
+                by_now = decided((edges[outcome, slot] - non_decision) / bound**2, abs(drift * bound))[0]
+            predicted[outcome, slot], before = share * (by_now - before), by_now
+    return stream
+
+
+@kernel
+def misfit(bins: Bins, point: Array, walks: int, stream: np.uint64) -> tuple[float, np.uint64]:
+    """Eq. 3."""
+    total, predicted = 0.0, np.empty((2, 6))
+    for k in range(bins.parameters.shape[0]):
+        stream = _predict(bins, k, point, walks, stream, predicted)
+        for outcome in range(2):
+            for slot in range(6):
+                total += (bins.observed[k, outcome, slot] - predicted[outcome, slot]) ** 2
+    return total, stream
+
+
+def proportions_table(design: Design, values: Array, walks: int, seed: Seed) -> pd.DataFrame:
+    """The terms of Eq. 3 for a design with one cell and one drift."""
+    bins, predicted = observed_bins(design, 0), np.empty((2, 6))
+    _predict(bins, 0, design.to_point(values), walks, new_stream(np.random.default_rng(seed)), predicted)
+    names = [f"{outcome} {slot}" for outcome in ("correct", "error") for slot in range(1, 7)]
+    return pd.DataFrame({"bin": names, "observed": bins.observed[0].ravel(), "predicted": predicted.ravel()})
+
+
+@kernel
+def _generation(
+    bins: Bins, population: Array, costs: Array, low: Array, high: Array, walks: int, stream: np.uint64
+) -> None:
+    """Each member breeds once, and is replaced if its child fits better."""
+    members, size = population.shape
+    parents, leader, child = population.copy(), costs.argmin(), np.empty(size)
+    for m in range(members):
+        one = other = m
+        while one == m or other in (m, one):
+            one = other
+            chance, stream = uniform(stream)
+            other = int(chance * members)
+        chance, stream = uniform(stream)
+        forced = int(chance * size)
+        for i in range(size):
+            chance, stream = uniform(stream)
+            child[i] = parents[m, i]
+            if chance < 0.5 or i == forced:
+                child[i] += 0.8 * (parents[leader, i] - parents[m, i] + parents[one, i] - parents[other, i])
+            if not low[i] <= child[i] <= high[i]:
+                chance, stream = uniform(stream)
+                child[i] = low[i] + chance * (high[i] - low[i])
+        cost, stream = misfit(bins, child, walks, stream)
+        if cost <= costs[m]:
+            costs[m] = cost
+            for i in range(size):
+                population[m, i] = child[i]
+
+
+def _search_box(design: Design, cell: int) -> tuple[Array, Array]:
+    """Generous limits that follow the cell's time scale."""
+    typical = float(np.median(design.trials.rt[design.cell_of_trial == cell]))
+    scale = math.sqrt(typical)
+    low, high = np.array(
+        [[math.log(0.1 * scale), 0, -12 / scale], [math.log(4 * scale), typical, 12 / scale]]
+    )
+    return low[design.kinds] * design.used[cell], high[design.kinds] * design.used[cell]
+
+
+def evolve(
+    design: Design, fittable: Array, walks: int, seed: Seed, threads: int | None
+) -> tuple[Optima, Array]:
+    """Each cell's best point and its Eq. 3."""
+    optima, sse = empty_optima(design), np.full(design.n_cells, np.nan)
+
+    def fit(job: tuple[int, np.random.Generator]) -> None:
+        cell, rng = job
+        bins, (low, high) = observed_bins(design, cell), _search_box(design, cell)
+        population = rng.uniform(low, high, (10 * design.used[cell].sum(), low.size))
+        costs = np.array([misfit(bins, member, walks, new_stream(rng))[0] for member in population])
+        record, stale = costs.min(), 0
+        for _ in range(_MAX_GENERATIONS):
+            _generation(bins, population, costs, low, high, walks, new_stream(rng))
+            record, stale = (costs.min(), 0) if costs.min() < record * (1 - 1e-8) else (record, stale + 1)
+            if stale == _PATIENCE:
+                break
+        best, margin = population[costs.argmin()], 1e-4 * (high - low)
+        optima.points[cell], optima.low[cell], optima.high[cell] = best, low + margin, high - margin
+        optima.loglik[cell], optima.converged[cell] = (
+            design.loglik(cell, design.from_point(best)),
+            stale == _PATIENCE,
+        )
+        sse[cell] = costs.min()
+
+    streams = np.random.default_rng(seed).spawn(design.n_cells)
+    run_jobs(
+        fit,
+        [(cell, streams[cell]) for cell in np.flatnonzero(fittable).tolist()],
+        "Evolving",
+        threads=threads,
+    )
+    return optima, sse
