@@ -1,0 +1,173 @@
+"""Reading true scores and people's estimates of them."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from toolkit.core.checks import check_choice, check_count
+from toolkit.core.errors import DataError
+from toolkit.core.types import Array
+from toolkit.input import tables, values
+from toolkit.input.files import Source
+from toolkit.self_assessment.rasch import MAX_ITEMS, check_guess
+from toolkit.self_assessment.scores import Scores
+
+UNITS = {"points": None, "percent": 100, "proportion": 1}
+_OUT_OF = r"(?:/|out of|of)\s*[\d.,]+"
+
+
+def _from_share(share: Array, full: float, n_items: int) -> Array:
+    """Percentages are rounded: 33% of 30 items is 10, if every cell is as near a whole or half point."""
+    points, known = share * n_items / full, share[~np.isnan(share)] * 100 / full
+    digits = next((d for d in range(4) if np.allclose(known, known.round(d), rtol=0, atol=1e-9)), 4)
+    for steps in (1, 2):
+        nearest = np.round(points * steps) / steps
+        if not (np.abs(points - nearest) > 0.5001 * 10.0**-digits * n_items / 100).any():
+            return nearest
+    return points
+
+
+def _points(column: values.Column, n_items: int, unit: str | None, argument: str) -> Array:
+    codes, text = values.distinct_text(column.cells)
+    total = pd.to_numeric(
+        text.str.extract(r"\d\s*(?:/|of|out of)\s*([\d.,]+)$")[0].str.replace(",", "."), errors="coerce"
+    )
+    out_of_other = (total.notna() & (total != n_items)).to_numpy()[codes]
+    column.refuse(out_of_other, f"is not out of {n_items}", "Check n_items")
+    number = values.numbers(column, unit=rf"%|{_OUT_OF}|pts?|points?")
+    in_percent, in_points = text.str.endswith("%").to_numpy()[codes], total.notna().to_numpy()[codes]
+    bare, remedy = (
+        ~(in_percent | in_points | np.isnan(number)),
+        f"Say what it is with {argument}='percent' or 'points'",
+    )
+    if unit is None:
+        column.refuse(
+            bare & in_percent.any() & (n_items != 100), "has no % sign, where other cells do", remedy
+        )
+        if n_items > 2 and not (number > 1).any():  # a spreadsheet stores 85% as 0.85
+            remedy = f"If these are shares of the test, give {argument}='proportion'; if not, 'points'"
+            column.refuse(bare & (number % 1 > 0), "looks like a share, as no value is above 1", remedy)
+    points = number.copy()
+    points[in_percent] = _from_share(number[in_percent], 100, n_items)
+    if full := UNITS[unit or "points"]:
+        points[bare] = _from_share(number[bare], full, n_items)
+    remedy = (
+        f"Check n_items; for percentages give {argument}='percent'; list codes for no answer in missing=[...]"
+    )
+    column.refuse((points < 0) | (points > n_items), f"is outside 0 to {n_items}", remedy)
+    return points
+
+
+def _percentile(column: values.Column) -> Array:
+    number = values.numbers(column, unit="%|th|st|nd|rd")
+    column.refuse(
+        (number < 0) | (number > 100),
+        "is not a percentile from 0 to 100",
+        "Correct it, or list it in missing=[...]",
+    )
+    column.refuse(
+        (number % 1 > 0) & (not (number > 1).any()), "looks like a share", "Give percentiles from 0 to 100"
+    )
+    return number
+
+
+def _read_people(
+    function: str,
+    source: Source,
+    parsers: dict[str, Callable[[values.Column], Array]],
+    options: dict[str, Any],
+    quiet: bool,
+) -> pd.DataFrame:
+    check_choice("decimal", options["decimal"], (None, ".", ","))
+    names = {
+        role: options[role]
+        for role in ("score", "estimate", "percentile", "group")
+        if options[role] is not None
+    }
+    if names["score"] == names["estimate"]:
+        raise DataError(f"score and estimate both name {names['score']!r}. They must be different columns.")
+    audit, source = tables.start_audit(source)
+    wanted, parts = [*names.values(), *(options["where"] or ()), "simulated"], []
+    for table in tables.read_tables(source, wanted, audit, options["sheet"], options["encoding"]):
+        table = tables.select_rows(table, options["where"], audit)
+        read = {**parsers, "percentile": _percentile, "group": values.labels}
+        spelling = {"missing": values.as_marks(options["missing"]), "decimal": options["decimal"]}
+        columns = {role: read[role](table.column(name)._replace(**spelling)) for role, name in names.items()}
+        parts.append(pd.DataFrame(columns | table.simulated_label(), index=table.cells.index))
+    people = pd.concat(parts, ignore_index=True)
+    for role in ("score", "estimate"):
+        people = audit.drop(people, people[role].isna(), f"no {role}")
+    if people.empty:
+        raise DataError(f"No row has both a score and an estimate.{audit.explain()}")
+    if "group" in people:
+        people["group"], respelt = values.settle_labels(people["group"])
+        audit.record("kept", "group respelt to match its usual capitals", respelt)
+    for role in {"group", "percentile"} & set(people):
+        audit.record("kept", f"no {role}", people[role].isna().sum())
+    return audit.finish(people, tables.reading_code(function, source, options), quiet)
+
+
+def read_scores(
+    source: Source,
+    *,
+    score: str = "score",
+    estimate: str = "estimate",
+    n_items: int,
+    guess: float,
+    group: str | None = None,
+    percentile: str | None = None,
+    score_unit: str | None = None,
+    estimate_unit: str | None = None,
+    where: dict[str, Any] | None = None,
+    missing: Collection[Any] | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    quiet: bool = False,
+) -> Scores:
+    """Read each person's number of right answers and their estimate of it.
+
+    Parameters
+    ----------
+    source : a path, a glob, a list of paths or a DataFrame. CSV, TSV, Excel, SPSS or Parquet.
+    score, estimate, group, percentile : column names, in any case.
+    n_items, guess : the test's length, and the chance of guessing an item (0 for open answers).
+    score_unit, estimate_unit : "points", "percent" or "proportion". Cells such as 7/10 and 70% need none.
+    where : keep only rows with these values, such as {"Exam": "final"}.
+    missing : further marks or codes for a missing value.
+    decimal, sheet, encoding : needed only if an error asks for them.
+    quiet : do not print what was left out. `exclusions(scores)` lists it either way.
+    """
+    options = {name: value for name, value in locals().items() if name not in ("source", "quiet")}
+    n_items = check_count("n_items", n_items, 1, MAX_ITEMS)
+    check_guess(guess)
+    parsers: dict[str, Any] = {}
+    for role, unit in {"score": score_unit, "estimate": estimate_unit}.items():
+        check_choice(f"{role}_unit", unit, (None, *UNITS))
+        parsers[role] = partial(_points, n_items=n_items, unit=unit, argument=f"{role}_unit")
+    return Scores.from_people(
+        _read_people("read_scores", source, parsers, options, quiet), n_items=n_items, guess=guess
+    )
+
+
+def read_estimates(
+    source: Source,
+    *,
+    score: str = "score",
+    estimate: str = "estimate",
+    group: str | None = None,
+    percentile: str | None = None,
+    where: dict[str, Any] | None = None,
+    missing: Collection[Any] | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    quiet: bool = False,
+) -> pd.DataFrame:
+    """Like `read_scores`, for scales that are not counts, such as IQ. Only the model-free analyses apply."""
+    options = {name: value for name, value in locals().items() if name not in ("source", "quiet")}
+    parsers: dict[str, Any] = dict.fromkeys(("score", "estimate"), partial(values.numbers, unit="%"))
+    return _read_people("read_estimates", source, parsers, options, quiet)
