@@ -1,0 +1,1 @@
+"""Analyses that assume neither paper's model."""

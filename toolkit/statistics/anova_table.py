@@ -1,0 +1,39 @@
+"""A DataFrame of tests that shows its notes."""
+
+from typing import Any
+
+import pandas as pd
+
+from toolkit import charts
+from toolkit.core.results import Result, labelled
+
+
+class AnovaTable(pd.DataFrame):
+    """Indexed by term. `attrs` holds its title and notes; anything derived from it is a plain DataFrame."""
+
+    def _result(self) -> Result:
+        table = pd.DataFrame(self)
+        statistic = "chi2" if "chi2" in table else "F"
+        return Result(
+            title=self.attrs["title"],
+            table=table,
+            notes=self.attrs["notes"],
+            draw=lambda: charts.bars(table.reset_index(), "term", statistic),
+        )
+
+    def __repr__(self) -> str:
+        return repr(self._result())
+
+    def _repr_html_(self) -> str:
+        return self._result().to_html()
+
+    def plot(self) -> Any:
+        return self._result().plot()
+
+
+def anova_table(
+    table: pd.DataFrame, title: str, notes: list[str], simulated: bool, **details: Any
+) -> AnovaTable:
+    tests = AnovaTable(table.assign(simulated=True) if simulated else table)
+    tests.attrs = {"title": labelled(title, simulated), "notes": notes, **details}
+    return tests
