@@ -1,0 +1,154 @@
+"""Fitting choices, response times and ratings together: this project's extension."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from toolkit import charts
+from toolkit.confidence.joint_design import REFERENCE_BELIEF, JointDesign
+from toolkit.core.newton import standard_errors
+from toolkit.core.results import Result, is_simulated
+from toolkit.core.types import Array
+from toolkit.diffusion.conventions import CONVENTION, NOISE
+from toolkit.diffusion.design import Columns
+from toolkit.diffusion.fit import reasons_not_to_fit, status_notes
+from toolkit.diffusion.maximum_likelihood import Optima, maximise
+
+POST_DECISION_TIME = 0.3
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class ConfidenceFit(Result):
+    """A row per cell. `estimates` has 95% Wald intervals for the free parameters other than criteria."""
+
+    estimates: pd.DataFrame
+    rating_parameters: list[str]
+    keys: list[str]
+
+    def _shown(self) -> pd.DataFrame:
+        return self.table[[*self.keys, *self.rating_parameters, "loglik", "n", "status"]]
+
+
+def refusals(design: JointDesign) -> Array:
+    reasons = reasons_not_to_fit(design.ddm)
+    for cell in np.flatnonzero(reasons == ""):
+        counts = design.rating_counts(cell)
+        if counts.sum() < 2 * design.n_levels or (counts > 0).sum() < 2:
+            reasons[cell] = (
+                "too few ratings" if counts.sum() < 2 * design.n_levels else "one rating throughout"
+            )
+    return reasons
+
+
+def _natural(design: JointDesign, points: Array) -> Array:
+    values = points.copy()
+    values[:, : design.first] = design.ddm.from_point(points[:, : design.first])
+    values[:, design.scales] = np.exp(points[:, design.scales]) * NOISE / 2
+    values[:, design.variance] = np.sqrt(points[:, design.variance]) * NOISE
+    values[:, design.lowest :] = points[:, design.lowest :].cumsum(axis=1)
+    return values
+
+
+def _names(design: JointDesign, account: str) -> dict[int, str]:
+    """The positions in a point that mean something under this account."""
+    names = dict(enumerate(design.ddm.names))
+    for k, condition in enumerate(design.conditions if account == "belief" else [""]):
+        names[design.scales.start + k] = f"subjective_drift_{condition}" if condition else "subjective_drift"
+    for k, condition in enumerate(design.conditions if account == "shift" else []):
+        names[design.shifts.start + k] = f"shift_{condition}"
+    names |= {design.ratio: "drift_ratio", design.variance: "noise"}
+    return names | {design.lowest + k: f"criterion_{k + 1}" for k in range(design.n_levels - 1)}
+
+
+def _statuses(design: JointDesign, optima: Optima, se: Array, names: dict[int, str], reasons: Array) -> Array:
+    """Criteria of unused ratings, and a noise of 0, sit on their limits by right."""
+    doubtful = (optima.low < optima.high) & np.isnan(se)
+    doubtful[:, design.lowest :] = False
+    doubtful[:, design.variance] &= optima.points[:, design.variance] > 0
+    status = np.full(design.ddm.n_cells, "ok", object)
+    for cell in np.flatnonzero(doubtful.any(axis=1)):
+        status[cell] = (
+            f"on a limit or not identified: {', '.join(names[k] for k in np.flatnonzero(doubtful[cell]))}"
+        )
+    status[~optima.converged] = "did not converge"
+    return np.where(reasons == "", status, reasons)
+
+
+def _estimates(design: JointDesign, optima: Optima, se: Array, names: dict[int, str]) -> pd.DataFrame:
+    cell, position = np.nonzero((optima.low < optima.high)[:, : design.lowest])
+    columns = {name: key[cell] for name, key in design.ddm.keys.items()}
+    columns["parameter"] = [names[k] for k in position]
+    for name, shift in {"estimate": 0, "low": -1.96 * se, "high": 1.96 * se}.items():
+        columns[name] = _natural(design, np.clip(optima.points + shift, optima.low, optima.high))[
+            cell, position
+        ]
+    return pd.DataFrame(columns)
+
+
+def fit_confidence(
+    trials: pd.DataFrame,
+    by: Columns = None,
+    *,
+    drift_by: Columns = None,
+    condition: str | None = None,
+    account: str | None = None,
+    free: Columns = None,
+    n_ratings: int | None = None,
+    post_decision_time: float = POST_DECISION_TIME,
+    threads: int | None = None,
+) -> ConfidenceFit:
+    """Fit a `Rater` to `rt`, `correct`, `confidence` and, if present, `confidence_rt`.
+
+    Parameters
+    ----------
+    by, drift_by : as in `fit_ddm`.
+    condition : a column whose levels each get their own DDM, and share one way of using the scale.
+    account : what else a condition changes: the "belief" (the default), a "shift" of all criteria, or "none".
+    free : any of "criteria", "subjective_drift", "drift_ratio" and "noise"; by default all that can be
+        fitted beside the criteria. Otherwise the criteria are literal, the first condition's subjective
+        drift is 0.1, the ratio is 1 and the noise 0. A combination that cannot be identified is refused.
+    n_ratings : declares whole ratings from 1 to this. Default: the scale found.
+    post_decision_time : seconds, used where there are no confidence RTs.
+    """
+    account = account or ("belief" if condition else "none")
+    design = JointDesign(trials, by, drift_by, condition, n_ratings, post_decision_time)
+    free = design.check_free(free, account)
+    reasons = refusals(design)
+    optima = design.maximise(
+        maximise(design.ddm, reasons == "", threads), reasons == "", free, account, threads
+    )
+    se = standard_errors(optima.hessians, (optima.points > optima.low) & (optima.points < optima.high))
+    names, values = _names(design, account), _natural(design, optima.points)
+    values[reasons != ""] = np.nan
+    values[:, : design.first][~design.ddm.used] = np.nan
+    if account != "none":
+        values[:, design.scales if account == "belief" else design.shifts][
+            ~design.ddm.used[:, : len(design.conditions)]
+        ] = np.nan
+    loglik, size = np.where(reasons == "", optima.loglik, np.nan), (optima.low < optima.high).sum(axis=1)
+    status = _statuses(design, optima, se, names, reasons)
+    columns = {**design.ddm.keys, **{name: values[:, k] for k, name in names.items()}}
+    table = pd.DataFrame(
+        {**columns, "loglik": loglik, "aic": 2 * size - 2 * loglik, "n": design.ddm.n, "status": status}
+    )
+    anchor = f"Subjective drift is fixed at {REFERENCE_BELIEF} in the first condition; only ratios to it mean anything."
+    estimates, simulated = _estimates(design, optima, se, names), is_simulated(trials)
+    shown = [name for k, name in names.items() if design.first <= k < design.lowest]
+    return ConfidenceFit(
+        title="Joint fit of choice, RT and rating",
+        table=table,
+        notes=[
+            CONVENTION,
+            *[anchor] * ("subjective_drift" not in free),
+            *design.ddm.notes(),
+            *design.notes,
+            *status_notes(status),
+        ],
+        simulated=simulated,
+        draw=partial(charts.spreads, table[shown]),
+        estimates=estimates.assign(simulated=True) if simulated else estimates,
+        rating_parameters=shown,
+        keys=list(design.ddm.keys),
+    )
