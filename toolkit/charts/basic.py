@@ -1,0 +1,208 @@
+"""Plain charts for any tidy table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from toolkit.charts.channels import Chart, Data, Range, category, colour, in_order, number, start, title_of
+from toolkit.charts.theme import BLUE, GREY, INK
+from toolkit.core.results import is_simulated
+
+
+def long_form(wide: pd.DataFrame | pd.Series, value: str = "value") -> pd.DataFrame:
+    """From an index and a column per curve to three columns: the index, `curve` and `value`."""
+    wide = pd.DataFrame(wide)
+    return pd.DataFrame(
+        {
+            str(wide.index.name or "x"): np.tile(wide.index, wide.shape[1]),
+            "curve": np.repeat([str(name) for name in wide.columns], len(wide)),
+            value: wide.to_numpy(float).ravel("F"),
+        }
+    )
+
+
+def _encode(chart: Chart, x: str, y: str, by: str | None, options: dict[str, Any]) -> Chart:
+    chart = chart.encode(
+        number(alt.X, x, options.get("x_title"), options.get("x_range")),
+        number(alt.Y, y, options.get("y_title"), options.get("y_range")),
+    )
+    return chart if by is None else chart.encode(colour(by, options.get("order"), options.get("legend")))
+
+
+def lines(
+    data: Data, x: str, y: str, by: str | None = None, *, mark: dict[str, Any] | None = None, **options: Any
+) -> Chart:
+    """Options: `x_title`, `y_title`, `x_range`, `y_range`, and for `by`, its `order` and `legend` title."""
+    return _encode(start(data).mark_line(clip=True, **(mark or {})), x, y, by, options)
+
+
+def scatter(
+    data: Data, x: str, y: str, by: str | None = None, *, mark: dict[str, Any] | None = None, **options: Any
+) -> Chart:
+    """Takes the options of `lines`."""
+    return _encode(start(data).mark_circle(**{"clip": True, "size": 40, **(mark or {})}), x, y, by, options)
+
+
+def curves(wide: pd.DataFrame | pd.Series | dict[str, pd.Series], y_title: str, **options: Any) -> Chart:
+    """A line for each column, against the index. Takes the options of `lines`."""
+    tidy = long_form(pd.DataFrame(wide))
+    return lines(
+        tidy,
+        tidy.columns[0],
+        "value",
+        "curve" if tidy["curve"].nunique() > 1 else None,
+        y_title=y_title,
+        **options,
+    )
+
+
+def diagonal(low: float, high: float, x: str, y: str, *, falling: bool = False, **options: Any) -> Chart:
+    ends = pd.DataFrame({x: [low, high], y: [1 - low, 1 - high] if falling else [low, high]})
+    return lines(ends, x, y, mark={"color": GREY, "strokeDash": [4, 4], "strokeWidth": 1.2}, **options)
+
+
+def rule(value: float, channel: str = "y", **mark: Any) -> Chart:
+    return (
+        alt.Chart(pd.DataFrame({"at": [0]}))
+        .mark_rule(**{"color": GREY, "strokeDash": [4, 4], **mark})
+        .encode(**{channel: alt.datum(value)})
+    )
+
+
+def bars(data: Data, x: str, y: str, *, y_title: str | None = None, y_range: Range = None) -> Chart:
+    return (
+        start(data)
+        .mark_bar()
+        .encode(category(alt.X, x, title_of(x)), number(alt.Y, y, y_title, y_range, zero=True))
+        .properties(width=420)
+    )
+
+
+def bin_counts(values: Any, edges: np.ndarray, total: float) -> pd.DataFrame:
+    """Densities that sum to the share of `total` that `values` make up."""
+    return pd.DataFrame(
+        {
+            "start": edges[:-1],
+            "end": edges[1:],
+            "density": np.histogram(values, edges)[0] / total / np.diff(edges),
+        }
+    )
+
+
+def binned(data: Data, title: str, x_range: Range = None, y_range: Range = None, **mark: Any) -> Chart:
+    """Bars for the output of `bin_counts`."""
+    chart = start(data).mark_rect(**{"clip": True, "opacity": 0.55, **mark})
+    return chart.encode(
+        number(alt.X, "start", title, x_range),
+        number(alt.Y, "density", None, y_range),
+        x2="end:Q",
+        y2=alt.datum(0),
+    )
+
+
+def histogram(
+    table: pd.DataFrame, column: str, by: str | None = None, *, bins: int = 40, x_range: Range = None
+) -> Chart:
+    """The density of a column. With `by`, each group's bars sum to its share of the rows."""
+    edges = np.histogram_bin_edges(table[column].dropna(), bins, x_range)
+    groups = [("", table)] if by is None else table.groupby(by, observed=True)
+    counted = pd.concat(
+        bin_counts(part[column], edges, len(table)).assign(group=str(name)) for name, part in groups
+    )
+    chart = binned(counted.assign(simulated=is_simulated(table)), title_of(column), x_range)
+    return chart if by is None else chart.encode(colour("group", title=title_of(by)))
+
+
+def intervals(
+    table: pd.DataFrame, label: str, value: str, *, panel: str | None = None, reference: float = 0.0
+) -> Chart:
+    """Dots with `low` to `high` intervals, a row for each label."""
+    shown = table[[value, "low", "high"]].assign(
+        label=table[label].astype(str), panel=table[panel] if panel else ""
+    )
+    base = alt.Chart().encode(category(alt.Y, "label"))
+    marks = (
+        base.mark_rule(strokeWidth=2, color=BLUE).encode(number(alt.X, "low", title_of(value)), x2="high:Q"),
+        base.mark_circle(size=70, opacity=1).encode(number(alt.X, value)),
+        alt.Chart().mark_rule(color=GREY, strokeDash=[4, 4]).encode(x=alt.datum(reference)),
+    )
+    chart = alt.layer(*marks, data=shown).properties(
+        width=300 if panel else 420, height=min(28 * shown["label"].nunique(), 600)
+    )
+    return (
+        chart.facet(alt.Facet("panel:N", title=None, sort=None)).resolve_scale(x="independent")
+        if panel
+        else chart
+    )
+
+
+def means(
+    table: pd.DataFrame, x: str, y: str, *, by: str | None = None, unit: str | None = None, **options: Any
+) -> Chart:
+    """Means with one standard error either side. With `unit`, each unit's own means come first, and are drawn faintly."""
+    keys, order = [x, *([by] if by else [])], in_order(table[x])
+    rows = table.groupby([*keys, unit], observed=True)[y].mean().reset_index() if unit else table
+    summary = (
+        rows.groupby(keys, observed=True)[y]
+        .agg(["mean", "sem"])
+        .reset_index()
+        .astype(dict.fromkeys(keys, str))
+    )
+    summary = summary.assign(
+        low=summary["mean"] - summary["sem"],
+        high=summary["mean"] + summary["sem"],
+        simulated=is_simulated(table),
+    )
+    across: dict[str, Any] = {"x": category(alt.X, x, title_of(x), order)}
+    if by:
+        across |= {
+            "color": colour(by, in_order(table[by]), title_of(by)),
+            "xOffset": alt.XOffset(f"{by}:N", sort=in_order(table[by])),
+        }
+    title, limits, ink = (
+        options.get("y_title") or title_of(y),
+        options.get("y_range"),
+        {} if by else {"color": INK},
+    )
+    base = start(summary).encode(**across)
+    layers = [
+        base.mark_line(point={"size": 50, **ink}, **ink).encode(number(alt.Y, "mean", title, limits)),
+        base.mark_rule(strokeWidth=2, **ink).encode(number(alt.Y, "low", title, limits), y2="high:Q"),
+    ]
+    if unit and options.get("individuals", True):
+        each = alt.Chart(rows.astype(dict.fromkeys([*keys, unit], str))).encode(
+            number(alt.Y, y, title, limits), **across
+        )
+        faint = (
+            each.mark_circle(size=10, opacity=0.3)
+            if by
+            else each.mark_line(strokeWidth=0.5, opacity=0.4, color=GREY)
+        )
+        layers.insert(0, faint.encode(detail=f"{unit}:N"))
+    return alt.layer(*layers).properties(width=options.get("width", 240), height=220)
+
+
+def panels(table: pd.DataFrame, x: str, columns: Sequence[str]) -> Chart:
+    """`means` for several columns side by side, with a faint line for each participant."""
+    unit = "participant" if "participant" in table and x != "participant" else None
+    plain = table.drop(columns="simulated", errors="ignore")
+    chart = alt.concat(*(means(plain, x, column, unit=unit, width=170) for column in columns), columns=3)
+    return chart.properties(title="Simulated data") if is_simulated(table) else chart
+
+
+def spreads(table: pd.DataFrame) -> Chart:
+    """Every value of each column as a tick, a row per column."""
+    tidy = long_form(table.reset_index(drop=True))
+    ticks = (
+        alt.Chart(tidy)
+        .mark_tick(opacity=0.6)
+        .encode(alt.X("value:Q", title=None))
+        .properties(height=22, width=360)
+    )
+    header = {"labelAngle": 0, "labelAlign": "left"}
+    return ticks.facet(row=alt.Row("curve:N", title=None, sort=None, header=header)).resolve_scale(
+        x="independent"
+    )

@@ -1,0 +1,99 @@
+"""Charts of beliefs about ability."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from toolkit.charts.basic import bin_counts, binned, diagonal, lines, long_form, scatter
+from toolkit.charts.channels import Chart, Data, Range, colour, number
+from toolkit.charts.theme import BLUE, INK
+from toolkit.core.types import Array
+
+_CURVES = ["posterior", "likelihood", "prior"]
+_TRACE_POINTS = 300
+
+
+def densities(table: Data, x_range: Range = None) -> Chart:
+    """Prior, likelihood and posterior against ability, each scaled to an area of 1."""
+    base = alt.Chart(table).transform_fold(_CURVES, as_=["curve", "density"])
+    x = number(alt.X, "ability", None, x_range)
+    shaded = (
+        alt.Chart(table)
+        .mark_area(opacity=0.15, color=BLUE, clip=True)
+        .encode(x, number(alt.Y, "posterior", "Density"))
+    )
+    return shaded + base.mark_line(clip=True).encode(x, number(alt.Y, "density"), colour("curve", _CURVES))
+
+
+def chain_tables(ability: Array, edges: Array | int = 40) -> dict[str, pd.DataFrame]:
+    """Thinned traces and a histogram, from draws with a row per chain."""
+    step = max(ability.shape[1] // _TRACE_POINTS, 1)
+    wide = pd.DataFrame(
+        ability[:, ::step].T,
+        pd.RangeIndex(0, ability.shape[1], step, name="iteration"),
+        range(1, len(ability) + 1),
+    )
+    return {
+        "traces": long_form(wide, "ability"),
+        "bins": bin_counts(ability, np.histogram_bin_edges(ability, edges), ability.size),
+    }
+
+
+def traces_and_bins(
+    traces: Data, bins: Data, exact: pd.DataFrame | None = None, limits: Range = None
+) -> Chart:
+    left = lines(
+        traces, "iteration", "ability", "curve", mark={"strokeWidth": 0.8}, legend="Chain", y_range=limits
+    )
+    right = binned(bins, "Ability θ", limits)
+    if exact is not None:
+        right += lines(exact, "ability", "posterior", mark={"color": INK}, y_title="Density", x_range=limits)
+    return left.properties(width=360, height=220) | right.properties(width=220, height=220)
+
+
+def chains(ability: Array) -> Chart:
+    return traces_and_bins(**chain_tables(ability))
+
+
+def estimate_histograms(curve: pd.Series, draws: dict[int, Array]) -> Chart:
+    """Expected estimates by score, with sideways histograms of draws at some scores (the paper's Figure 2)."""
+    n_items = int(curve.index.max())
+    parts = [
+        bin_counts(values, np.linspace(0, n_items, 41), values.size).assign(score=score)
+        for score, values in draws.items()
+    ]
+    bins = pd.concat(parts)
+    bins["reach"] = bins["score"] + bins["density"] / bins["density"].max() * n_items / 6
+    sideways = (
+        alt.Chart(bins)
+        .mark_rect(opacity=0.5)
+        .encode(number(alt.X, "score"), number(alt.Y, "start", "Estimated score"), x2="reach", y2="end")
+    )
+    means = scatter(
+        curve.reset_index(), "score", "estimate", mark={"color": INK, "opacity": 1, "clip": False}
+    )
+    return (diagonal(0, n_items, "score", "estimate") + sideways + means).properties(width=340, height=300)
+
+
+def running_belief(table: Data, y_range: Range = None) -> Chart:
+    """The posterior mean after each answer, with one standard deviation either side."""
+    band = (
+        alt.Chart(table)
+        .transform_calculate(low="datum.mean - datum.sd", high="datum.mean + datum.sd")
+        .mark_area(opacity=0.15, clip=True)
+    )
+    options = {"x_title": "Answers so far", "y_title": "Ability θ", "y_range": y_range}
+    band = band.encode(
+        number(alt.X, "item", "Answers so far"), number(alt.Y, "low", "Ability θ", y_range), y2="high:Q"
+    )
+    dots = (
+        alt.Chart(table)
+        .mark_point(filled=True, size=60, opacity=1)
+        .encode(
+            number(alt.X, "item", "Answers so far"),
+            number(alt.Y, "mean", "Ability θ", y_range),
+            colour("answer", ["right", "wrong", "before"]),
+            alt.Shape("answer:N", title=None, scale={"domain": ["right", "wrong", "before"]}),
+        )
+    )
+    return band + lines(table, "item", "mean", mark={"color": INK, "strokeWidth": 1}, **options) + dots

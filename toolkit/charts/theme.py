@@ -1,0 +1,67 @@
+"""One look for every chart, and a renderer that needs no network. Importing this turns both on."""
+
+import io
+from typing import Any
+
+import altair as alt
+import vl_convert
+from PIL import Image
+
+# Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+BLUE, ORANGE, GREEN, PINK, SKY, RED, INK, GREY = (
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#222222", "#999999"
+)  # fmt: skip
+PALETTE = [BLUE, ORANGE, GREEN, PINK, SKY, RED, INK, GREY]
+CONFIDENCE_COLOURS = ["#B35806", "#FDB863", "#F7F7F7", "#92C5DE", "#2166AC"]
+WIDTH, HEIGHT = 420, 260
+
+
+@alt.theme.register("confidence-lab", enable=True)
+def _theme() -> Any:
+    text = {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": "normal"}
+    return {
+        "config": {
+            "background": "white",
+            "font": "Liberation Sans, Arial, sans-serif",
+            "view": {"continuousWidth": WIDTH, "continuousHeight": HEIGHT, "stroke": None},
+            "axis": {
+                **text,
+                "gridColor": "#eeeeee",
+                "domainColor": GREY,
+                "tickColor": GREY,
+                "labelLimit": 260,
+            },
+            "legend": {**text, "labelLimit": 240, "symbolStrokeWidth": 3},
+            "header": {"labelFontSize": 12},
+            "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555555"},
+            "mark": {"color": BLUE},
+            "range": {"category": PALETTE, "ramp": {"scheme": "cividis"}, "heatmap": {"scheme": "cividis"}},
+        }
+    }
+
+
+def to_png(spec: dict[str, Any]) -> bytes:
+    """At twice the size, for sharp screens, and with a palette, for small notebooks."""
+    picture = Image.open(io.BytesIO(vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])))
+    packed = io.BytesIO()
+    picture.convert("RGB").quantize(255, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(
+        packed, "png"
+    )
+    return packed.getvalue()
+
+
+def to_svg(spec: dict[str, Any]) -> str:
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+
+
+def still(spec: dict[str, Any], **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A picture for Jupyter. Altair's own renderers are blank offline, and on GitHub."""
+    png = to_png(spec)
+    return {"image/png": png, "text/plain": "<chart>"}, {
+        "image/png": {"width": Image.open(io.BytesIO(png)).width // 2}
+    }
+
+
+alt.renderers.register("confidence-lab", still)
+alt.renderers.enable("confidence-lab")
+alt.data_transformers.disable_max_rows()  # a picture does not carry its rows

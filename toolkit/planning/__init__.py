@@ -1,0 +1,1 @@
+"""Simulate a study before running it."""
