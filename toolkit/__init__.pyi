@@ -44,3 +44,4 @@ from .statistics.quartiles import noise_null as noise_null
 from .statistics.quartiles import noisy_guessers as noisy_guessers
 from .statistics.quartiles import quartiles as quartiles
 from .statistics.repeated_measures import repeated_anova as repeated_anova
+from .course.assignment_data import assignment_data as assignment_data

@@ -189,7 +189,7 @@ def panels(table: pd.DataFrame, x: str, columns: Sequence[str]) -> Chart:
     """`means` for several columns side by side, with a faint line for each participant."""
     unit = "participant" if "participant" in table and x != "participant" else None
     plain = table.drop(columns="simulated", errors="ignore")
-    chart = alt.concat(*(means(plain, x, column, unit=unit, width=170) for column in columns), columns=3)
+    chart = alt.concat(*(means(plain, x, column, unit=unit, width=150) for column in columns), columns=4)
     return chart.properties(title="Simulated data") if is_simulated(table) else chart
 
 

@@ -26,7 +26,6 @@ _TITLES = {
     "drift": "Drift v",
     "bound": "Bound a",
     "non_decision": "Non-decision time (s)",
-    "subjective_drift": "Subjective drift vs",
     "loglik": "Log-likelihood",
     "sse": "SSE",
     "chi2": "χ²",

@@ -11,6 +11,7 @@ from toolkit.core.checks import as_names, check_choice, check_range
 from toolkit.core.errors import DataError
 from toolkit.core.newton import CONVERGED, VALUE
 from toolkit.core.parallel import batches, run_jobs
+from toolkit.core.profile import profile_interval
 from toolkit.core.types import Array
 from toolkit.diffusion.conventions import NOISE
 from toolkit.diffusion.design import Columns, Design
@@ -165,3 +166,15 @@ class JointDesign:
 
         run_jobs(fit, batches(n_cells, 4), "Fitting ratings", threads=threads)
         return optima
+
+    def profile(self, optima: Optima, cell: int, position: int, account: str) -> tuple[float, float]:
+        """One parameter's 95% profile interval."""
+        low, high, ratings = optima.low[cell].copy(), optima.high[cell].copy(), self.ratings_for(account)
+        limits = low[position], high[position]
+
+        def loss(value: float) -> float:
+            low[position] = high[position] = value
+            search = climb(self.ddm.trials, ratings, cell, optima.points[cell], low, high)
+            return (optima.loglik[cell] - search.state[VALUE]) / 1.9207  # half of χ²(1) at 95%
+
+        return profile_interval(optima.points[cell, position], limits, loss)

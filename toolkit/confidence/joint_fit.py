@@ -1,7 +1,8 @@
 """Fitting choices, response times and ratings together: this project's extension."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -17,15 +18,21 @@ from toolkit.diffusion.fit import reasons_not_to_fit, status_notes
 from toolkit.diffusion.maximum_likelihood import Optima, maximise
 
 POST_DECISION_TIME = 0.3
+_LOOSE = 0.2  # a larger standard error, on the kernel's scale, is too far from a parabola for Wald
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class ConfidenceFit(Result):
-    """A row per cell. `estimates` has 95% Wald intervals for the free parameters other than criteria."""
+    """A row per cell."""
 
-    estimates: pd.DataFrame
+    find_intervals: Callable[[], pd.DataFrame]
     rating_parameters: list[str]
     keys: list[str]
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        """95% intervals of the free parameters other than criteria: Wald's, or a profile's where that is flat."""
+        return self.find_intervals()
 
     def _shown(self) -> pd.DataFrame:
         return self.table[[*self.keys, *self.rating_parameters, "loglik", "n", "status"]]
@@ -76,15 +83,18 @@ def _statuses(design: JointDesign, optima: Optima, se: Array, names: dict[int, s
     return np.where(reasons == "", status, reasons)
 
 
-def _estimates(design: JointDesign, optima: Optima, se: Array, names: dict[int, str]) -> pd.DataFrame:
-    cell, position = np.nonzero((optima.low < optima.high)[:, : design.lowest])
-    columns = {name: key[cell] for name, key in design.ddm.keys.items()}
+def _estimates(design: JointDesign, optima: Optima, se: Array, account: str, simulated: bool) -> pd.DataFrame:
+    free = (optima.low < optima.high)[:, : design.lowest]
+    low, high = (np.clip(optima.points + z * se, optima.low, optima.high) for z in (-1.96, 1.96))
+    loose = ~(se[:, : design.lowest] < _LOOSE) & (np.arange(design.lowest) >= design.first)
+    for cell, position in np.argwhere(free & loose):
+        low[cell, position], high[cell, position] = design.profile(optima, cell, position, account)
+    cell, position = np.nonzero(free)
+    columns, names = {name: key[cell] for name, key in design.ddm.keys.items()}, _names(design, account)
     columns["parameter"] = [names[k] for k in position]
-    for name, shift in {"estimate": 0, "low": -1.96 * se, "high": 1.96 * se}.items():
-        columns[name] = _natural(design, np.clip(optima.points + shift, optima.low, optima.high))[
-            cell, position
-        ]
-    return pd.DataFrame(columns)
+    for name, points in {"estimate": optima.points, "low": low, "high": high}.items():
+        columns[name] = _natural(design, points)[cell, position]
+    return pd.DataFrame(columns | ({"simulated": True} if simulated else {}))
 
 
 def fit_confidence(
@@ -134,7 +144,7 @@ def fit_confidence(
         {**columns, "loglik": loglik, "aic": 2 * size - 2 * loglik, "n": design.ddm.n, "status": status}
     )
     anchor = f"Subjective drift is fixed at {REFERENCE_BELIEF} in the first condition; only ratios to it mean anything."
-    estimates, simulated = _estimates(design, optima, se, names), is_simulated(trials)
+    simulated = is_simulated(trials)
     shown = [name for k, name in names.items() if design.first <= k < design.lowest]
     return ConfidenceFit(
         title="Joint fit of choice, RT and rating",
@@ -148,7 +158,7 @@ def fit_confidence(
         ],
         simulated=simulated,
         draw=partial(charts.spreads, table[shown]),
-        estimates=estimates.assign(simulated=True) if simulated else estimates,
+        find_intervals=partial(_estimates, design, optima, se, account, simulated),
         rating_parameters=shown,
         keys=list(design.ddm.keys),
     )

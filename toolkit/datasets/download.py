@@ -23,7 +23,7 @@ def registry(experiment: int) -> dict[str, str | None]:
     if experiment == 2:
         return {f"selfconfidence1B_sub{number}.csv": None for number in range(1, 51)}
     lines = (shipped("data") / "van_marcke_exp1_sha256.txt").read_text().splitlines()
-    return {name: digest for name, digest in map(str.split, lines)}
+    return dict(map(str.split, lines))  # type: ignore[arg-type]
 
 
 def folder_for(experiment: int) -> Path:

@@ -1,11 +1,10 @@
 """The best curve between the grid's points, and profile intervals around it."""
 
-import math
-
 import numpy as np
 
 from toolkit.core.kernels import kernel
 from toolkit.core.newton import CONVERGED, VALUE, advance, new_search
+from toolkit.core.profile import profile_interval
 from toolkit.core.types import Array
 from toolkit.self_assessment.quadrature import Nodes, believed, even_abilities, make_nodes, weigh
 from toolkit.self_assessment.scores import Summary
@@ -97,32 +96,9 @@ class Fitter:
         self, summary: Summary, best: Array, name: str, fixed: dict[str, float], sse: float, allowed: float
     ) -> tuple[float, float]:
         """The values of one parameter at which refitting the rest raises the SSE by at most `allowed`."""
-        centre = best[PARAMETERS.index(name)]
 
-        def excess(value: float) -> float:  # on the square-root scale the profile is nearly a line
-            rise = self.fit(summary, best, {**fixed, name: value})[1] - sse
-            return math.sqrt(max(rise, 0.0) / allowed) - 1
-
-        def end(limit: float) -> float:
-            inside, inside_excess = centre, -1.0
-            value = centre + 0.02 * (limit - centre)
-            while (value_excess := excess(value)) < 0:
-                if value == limit:
-                    return limit
-                inside, inside_excess = value, value_excess
-                stretch = min(4.0, 1.15 / (value_excess + 1.001))
-                value = float(np.clip(centre + stretch * (value - centre), *sorted((centre, limit))))
-            for _ in range(40):  # false position, Illinois variant
-                guess = value - value_excess * (value - inside) / (value_excess - inside_excess)
-                if abs(guess_excess := excess(guess)) < 1e-4:
-                    break
-                if guess_excess * value_excess < 0:
-                    inside, inside_excess = value, value_excess
-                else:
-                    inside_excess /= 2
-                value, value_excess = guess, guess_excess
-            return guess
+        def loss(value: float) -> float:
+            return (self.fit(summary, best, {**fixed, name: value})[1] - sse) / allowed
 
         limits = (-MAX_PRIOR_MEAN, MAX_PRIOR_MEAN) if name == "prior_mean" else (0.0, 0.5)
-        low, high = (limit if abs(limit - centre) < 1e-9 else end(limit) for limit in limits)
-        return low, high
+        return profile_interval(float(best[PARAMETERS.index(name)]), limits, loss)

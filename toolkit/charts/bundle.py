@@ -1,0 +1,25 @@
+"""Vega's JavaScript, from `vl-convert`, for drawing live charts with no network."""
+
+import contextlib
+import os
+
+import platformdirs
+import vl_convert
+
+_ANNOUNCE = (
+    "globalThis.confidenceLabVega = { vegaEmbed, vega }; dispatchEvent(new Event('confidence-lab-vega'));"
+)
+
+
+def vega_bundle() -> str:
+    """Bundling takes over a second, so the result is kept on disk where that is possible."""
+    path = platformdirs.user_cache_path("confidence-lab") / f"vega-{vl_convert.__version__}.js"
+    if os.access(path, os.R_OK):
+        return path.read_text(encoding="utf-8")
+    source = vl_convert.javascript_bundle(_ANNOUNCE)
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_text(source, encoding="utf-8")
+        partial.replace(path)
+    return source

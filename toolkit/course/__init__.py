@@ -1,0 +1,1 @@
+"""Exercises, the class experiments, assignments and the command line."""

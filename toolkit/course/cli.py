@@ -1,0 +1,117 @@
+"""The `confidence-lab` command."""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+
+from toolkit.core.shipped import shipped
+
+FIRST_LESSON = "notebooks/00_start_here.ipynb"
+_COMMANDS = ("lab", "release", "grade", "warm-up")
+
+
+def copy_lessons(folder: Path) -> tuple[int, int]:
+    """Copy what is missing and touch nothing else. Returns how many were copied, and how many differ."""
+    copied = differing = 0
+    for part, pattern in {"notebooks": "*.ipynb", "docs": "*.*"}.items():
+        (folder / part).mkdir(parents=True, exist_ok=True)
+        for source in shipped(part).glob(pattern):
+            target = folder / part / source.name
+            if target.exists() or target.is_symlink():
+                differing += not target.is_file() or target.read_bytes() != source.read_bytes()
+            else:
+                shutil.copyfile(source, target)  # not its permissions: the install may be read-only
+                copied += 1
+    return copied, differing
+
+
+def _lab(options: argparse.Namespace, jupyter_options: list[str]) -> None:
+    folder = options.folder.expanduser().resolve()
+    copied, differing = copy_lessons(folder)
+    kept = f" Kept {differing} of yours that differ; rename one to get a fresh copy." if differing else ""
+    print(f"The lessons are in {folder} ({copied} files copied).{kept}", flush=True)
+    if not options.copy_only:
+        from jupyterlab.labapp import main as open_lab
+
+        open_lab(
+            [
+                f"--ServerApp.root_dir={folder}",
+                f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}",
+                *jupyter_options,
+            ]
+        )
+
+
+def _release(options: argparse.Namespace) -> None:
+    from toolkit.course.assignments import release
+
+    print(*release(options.folder, options.source, options.overwrite), sep="\n")
+
+
+def _grade(options: argparse.Namespace) -> None:
+    from toolkit.core.checks import check_choice, check_range
+    from toolkit.core.saving import write_new
+    from toolkit.core.spreadsheet import csv_bytes
+    from toolkit.course.assignments import sources
+    from toolkit.course.grading import grade
+
+    known = sources(options.source)
+    check_choice("assignment", options.assignment, known)
+    check_range("--timeout", options.timeout, 1, 3600)
+    if options.output.exists() and not options.overwrite:  # say so now, not after an hour of grading
+        raise FileExistsError(
+            f"{options.output} exists already. Choose another --output, or give --overwrite."
+        )
+    _warm_up(options)  # so that no student's time goes on compiling
+    marks = grade(known[options.assignment], options.folder, options.timeout)
+    write_new({options.output: csv_bytes(marks)}, options.overwrite)
+    print(
+        f"Graded {len(marks)} submissions into {options.output}; {(marks['status'] != 'ok').sum()} need a look."
+    )
+
+
+def _warm_up(_: argparse.Namespace) -> None:
+    from toolkit.course.warm_up import warm_up
+    from toolkit.charts.bundle import vega_bundle
+
+    warm_up()
+    vega_bundle()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("confidence-lab", description="With no command, runs 'lab'.")
+    commands = parser.add_subparsers(dest="command")
+    lab = commands.add_parser(
+        "lab", help="copy the lessons to a folder and open JupyterLab, which takes any other options"
+    )
+    lab.add_argument("folder", type=Path, nargs="?", default=Path("confidence-lab"))
+    lab.add_argument("--copy-only", action="store_true", help="do not open JupyterLab")
+    release = commands.add_parser("release", help="write the student versions of the assignments")
+    release.add_argument("folder", type=Path, nargs="?", default=Path("release"))
+    grade = commands.add_parser("grade", help="run a folder of submissions, and write their marks as CSV")
+    grade.add_argument("assignment")
+    grade.add_argument("folder", type=Path)
+    grade.add_argument("--output", type=Path, default=Path("grades.csv"))
+    grade.add_argument("--timeout", type=float, default=60, help="seconds per cell (default 60)")
+    for command in (release, grade):
+        command.add_argument("--source", type=Path, help="a folder of your own assignments")
+        command.add_argument("--overwrite", action="store_true")
+    commands.add_parser("warm-up", help="compile the models ahead of time")
+    return parser
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    is_command = bool(arguments) and arguments[0] in (*_COMMANDS, "-h", "--help")
+    parser = _parser()
+    options, others = parser.parse_known_args(arguments if is_command else ["lab", *arguments])
+    try:
+        if options.command == "lab":
+            _lab(options, others)
+        elif others:
+            parser.error(f"unknown options: {' '.join(others)}")
+        else:
+            {"release": _release, "grade": _grade, "warm-up": _warm_up}[options.command](options)
+    except (ValueError, OSError) as error:
+        sys.exit(f"confidence-lab: {error}")

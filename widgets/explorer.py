@@ -1,0 +1,147 @@
+"""Sliders over a chart. A subclass lists its sliders, draws the chart once, and computes each frame."""
+
+import functools
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, ClassVar, NamedTuple
+
+import altair as alt
+import anywidget
+import numpy as np
+import pandas as pd
+import traitlets
+
+from toolkit.charts.bundle import vega_bundle
+from toolkit.core.checks import check_choice, check_range
+from toolkit.core.results import labelled
+from widgets.base import LabWidget, script
+
+
+@dataclass(frozen=True)
+class Slider:
+    """`at_most` names an earlier slider that this one cannot pass."""
+
+    name: str
+    label: str
+    value: float
+    low: float
+    high: float
+    step: float
+    at_most: str | None = field(default=None, kw_only=True)
+
+
+class Frame(NamedTuple):
+    """The tables that the chart names, a sentence about them, and the model with the code that makes it."""
+
+    tables: dict[str, pd.DataFrame]
+    readout: str
+    model: Any
+    code: str
+
+
+def named(name: str) -> alt.NamedData:
+    """Stands in a chart for one of a frame's tables."""
+    return alt.NamedData(name)
+
+
+@functools.cache
+def _send_vega() -> anywidget.AnyWidget:
+    """A widget that is never shown. The page runs its script when it opens, and again after a reload."""
+
+    class Vega(anywidget.AnyWidget):
+        _esm = vega_bundle() + "\nexport default {};"
+
+    return Vega()
+
+
+def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
+    """Ready for JSON, which has no NaN."""
+    columns = {}
+    for name, column in table.items():
+        values = column.to_numpy()
+        if values.dtype.kind == "f":
+            values = np.where(np.isfinite(values), values.round(5), None)  # type: ignore[call-overload]
+        columns[str(name)] = values.tolist()
+    return columns
+
+
+class Explorer(LabWidget):
+    """Keyword arguments set the sliders' starting values. `model` is the model that they now describe."""
+
+    _esm = script("explorer.js")
+    controls: ClassVar[tuple[Slider, ...]] = ()
+    title = ""
+    simulated = False
+
+    setup = traitlets.Dict().tag(sync=True)
+    shown = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, sliders: tuple[Slider, ...] | None = None, **values: float) -> None:
+        self.sliders = {slider.name: slider for slider in sliders or self.controls}
+        self.values = {name: slider.value for name, slider in self.sliders.items()}
+        self.values = self._checked(values)
+        self.sliders = {
+            name: replace(slider, value=self.values[name]) for name, slider in self.sliders.items()
+        }
+        title = labelled(self.title, self.simulated)
+        spec = self.chart().properties(title=title).to_dict(validate=False)
+        self.serial = 0
+        shown = self._compute()
+        _send_vega()
+        super().__init__(
+            setup={"spec": spec, "title": title, "sliders": [*map(asdict, self.sliders.values())]},
+            shown=shown,
+        )
+
+    def chart(self) -> Any:
+        raise NotImplementedError
+
+    def frame(self, *args: Any, **values: Any) -> Frame:
+        raise NotImplementedError
+
+    def _checked(self, changes: dict[str, float]) -> dict[str, Any]:
+        """A slider that is not being set gives way to one that it may not pass."""
+        for name in changes:
+            check_choice("A slider's name", name, self.sliders)
+        values: dict[str, Any] = {}
+        for name, slider in self.sliders.items():
+            high = min(slider.high, values[slider.at_most]) if slider.at_most else slider.high
+            value = check_range(name, changes.get(name, min(self.values[name], high)), slider.low, high)
+            values[name] = round(value) if isinstance(slider.step, int) else value
+        return values
+
+    def _compute(self) -> dict[str, Any]:
+        frame = self.frame(**self.values)
+        self.model, self.code, self.readout = frame.model, frame.code, frame.readout
+        self.serial += 1
+        tables = {name: _columns(table) for name, table in frame.tables.items()}
+        return {
+            "serial": self.serial,
+            "values": self.values,
+            "readout": frame.readout,
+            "code": frame.code,
+            "tables": tables,
+        }
+
+    def set(self, **values: float) -> None:
+        """Move sliders from code."""
+        self.values = self._checked(values)
+        self.shown = self._compute()
+
+    def reset(self) -> None:
+        self.set(**{name: slider.value for name, slider in self.sliders.items()})
+
+    def receive(self, message: dict[str, Any], buffers: list[Any]) -> None:
+        try:
+            self.set(**message)
+        except ValueError as error:  # the page waits for an answer before it asks again
+            self.serial += 1
+            self.shown = {**self.shown, "serial": self.serial, "values": self.values, "readout": str(error)}
+
+    def still_spec(self) -> dict[str, Any]:
+        spec = self.setup["spec"]
+        rows = {
+            name: [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
+            for name, table in self.shown["tables"].items()
+        }
+        title = {"text": self.setup["title"], "subtitle": "A still picture: run this cell for the sliders."}
+        return spec | {"title": title, "datasets": spec.get("datasets", {}) | rows}

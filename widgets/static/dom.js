@@ -1,0 +1,39 @@
+// Shared by every widget. Strings become text nodes, never markup.
+function element(tag, properties = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.includes("-") || name === "role") node.setAttribute(name, value);
+    else node[name] = value;
+  }
+  node.append(...children);
+  return node;
+}
+
+function button(label, onclick) {
+  return element("button", { type: "button", onclick }, label);
+}
+
+// JupyterLab leaves keys alone inside an element that carries this attribute.
+function panel(className, ...children) {
+  return element("div", { className: `lab-widget ${className}`, "data-lm-suppress-shortcuts": "true" }, ...children);
+}
+
+function download(name, bytes) {
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+function offerDownloads(model) {
+  // Only the view that asked saves the file, even if the widget is shown twice.
+  let waiting = false;
+  model.on("msg:custom", (message, buffers) => {
+    if (!message.download || !waiting) return;
+    waiting = false;
+    download(message.download, buffers[0]);
+  });
+  return (what) => {
+    waiting = true;
+    model.send({ action: "download", what });
+  };
+}

@@ -1,0 +1,116 @@
+"""Widgets on whole studies of estimated scores."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from toolkit import charts
+from toolkit.core.results import state_p
+from toolkit.input.audit import call_text
+from toolkit.planning.jansen_study import JansenStudy
+from toolkit.planning.runs import parameter_recovery
+from toolkit.self_assessment.compare import compare_accounts
+from toolkit.self_assessment.model import SelfAssessor
+from toolkit.self_assessment.scores import Scores, check_scores
+from toolkit.statistics.quartiles import noisy_guessers, quartiles
+from widgets.explorer import Explorer, Frame, Slider, named
+from widgets.sliders import ALPHA, EPSILON, PRIOR_MEAN, SEED
+
+_PEOPLE = Slider("n_people", "People", 100, 30, 4000, 10)
+
+
+class QuartileIllusion(Explorer):
+    """The quartile plot of people who are all equally bad at judging themselves."""
+
+    title, simulated = "2,000 people, all equally accurate", True
+    controls = (
+        Slider("correlation", "Correlation with the truth", 0.3, 0, 1, 0.05),
+        Slider("optimism", "Optimism (points)", 2.0, -3, 3, 0.25),
+    )
+
+    def chart(self) -> Any:
+        return charts.quartile_plot(named("quartiles"), [], limits=(0, 20))
+
+    def frame(self, correlation: float, optimism: float) -> Frame:
+        people = noisy_guessers(correlation, optimism, seed=1)
+        table = quartiles(people).table
+        gap = (table["estimate"] - table["score"]).to_numpy()
+        readout = f"Estimate minus score: {gap[0]:+.1f} in the bottom quartile, {gap[-1]:+.1f} in the top."
+        return Frame(
+            {"quartiles": table}, readout, people, call_text("noisy_guessers", **self.values, seed=1)
+        )
+
+
+class DunningKrugerCurve(Explorer):
+    """The model's curve; over `scores` and with its SSE, if they are given."""
+
+    controls = (PRIOR_MEAN, replace(EPSILON, label="Error rate at score 0, ε₀", value=0.25), ALPHA)
+
+    def __init__(self, scores: Scores | None = None, **values: float) -> None:
+        self.scores = None if scores is None else check_scores(scores)
+        self.test = (20, 0.2) if scores is None else (scores.n_items, scores.guess)
+        self.title = "The model's estimate at each score" if scores is None else scores.title
+        super().__init__(**values)  # type: ignore[arg-type]
+
+    def chart(self) -> Any:
+        return charts.estimates_by_score(self.test[0], self.scores and self.scores.table, named("curve"))
+
+    def frame(self, **settings: float) -> Frame:
+        model = SelfAssessor(*self.test, **settings)
+        curve = model.predict()
+        readout = (
+            f"Estimate at the lowest score {curve.iloc[0]:.1f}, and at the highest {curve.iloc[-1]:.1f}."
+        )
+        if self.scores:
+            readout = f"SSE {self.scores.sse(model.predict(self.scores.summary.score)):,.0f}. {readout}"
+        return Frame(
+            {"curve": charts.long_form(curve.rename("model"), "estimate")}, readout, model, f"tk.{model!r}"
+        )
+
+
+class OneStudy(Explorer):
+    """One simulated study, and what `compare_accounts` makes of it."""
+
+    title, simulated = "One study, and both accounts fitted to it", True
+    controls = (_PEOPLE, Slider("alpha", "True slope α", 0.17, 0, 0.4, 0.01), SEED)
+
+    def chart(self) -> Any:
+        dots = charts.scatter(named("means"), "score", "mean_estimate", mark={"color": "#222", "opacity": 1})
+        return charts.estimates_by_score(20, None, named("curves")) + dots
+
+    def frame(self, n_people: int, alpha: float, seed: int) -> Frame:
+        model = SelfAssessor(prior_mean=0.1, epsilon=0.48, alpha=alpha)
+        scores = model.simulate(n_people, seed=seed)
+        result = compare_accounts(scores)
+        low, high = result.performance_dependent.intervals["alpha"]
+        fitted = result.performance_dependent.params["alpha"]
+        readout = f"Fitted α = {fitted:.2f} (95% interval {low:.2f} to {high:.2f}), {state_p(result.p_value)}. Verdict: {result.verdict}."
+        tables = {"means": scores.table, "curves": charts.long_form(result.curves, "estimate")}
+        return Frame(
+            tables, readout, result, f"tk.compare_accounts(tk.{model!r}.simulate({n_people}, seed={seed}))"
+        )
+
+
+class RecoveryCloud(Explorer):
+    """The estimates of ε and α from 50 simulated studies, around their true values."""
+
+    title, simulated = "Estimates from 50 studies; the dashed lines cross at the truth", True
+    controls = (replace(_PEOPLE, value=300), Slider("noise", "Noise in estimates", 0.18, 0.04, 0.3, 0.01))
+
+    def chart(self) -> Any:
+        truth = JansenStudy().model
+        cloud = charts.scatter(
+            named("fits"), "alpha", "epsilon", x_range=(0, 0.5), y_range=(0, 0.5), mark={"clip": False}
+        )
+        return cloud + charts.rule(truth.epsilon) + charts.rule(truth.alpha, "x")
+
+    def frame(self, n_people: int, noise: float) -> Frame:
+        result = parameter_recovery(JansenStudy(n_people=n_people, noise=noise), 50, seed=1)
+        fits = pd.DataFrame(
+            result.runs["estimate"].to_numpy().reshape(-1, 3), columns=result.table["parameter"]
+        )
+        error = result.table.set_index("parameter")["rmse"]
+        readout = f"Typical error (RMSE): {error['alpha']:.3f} in α, and {error['epsilon']:.3f} in ε₀."
+        code = call_text("parameter_recovery", call_text("JansenStudy", **self.values), "50", seed=1)
+        return Frame({"fits": fits}, readout, result, code)
