@@ -9,17 +9,15 @@ for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
     os.environ.setdefault(variable, "1")  # the tests already use every core
 
 
-def skip_without_real_trials(notebook):
-    from toolkit import datasets
-
-    needs_them = "SIMULATED = False" in notebook.read_text(encoding="utf-8")
-    if needs_them and not datasets.is_downloaded(1):
-        return pytest.mark.skip(reason="Experiment 1's files are not on disk: set CONFIDENCE_LAB_DATA")
-    return None
-
-
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    from toolkit.datasets import is_downloaded
+
+    absent = pytest.mark.skip(reason="Experiment 1's files are not on disk: set CONFIDENCE_LAB_DATA")
     for item in items:
-        notebook = item.path if item.path.suffix == ".ipynb" else getattr(item, "callspec", None) and item.callspec.params.get("lesson")
-        if notebook and (skip := skip_without_real_trials(notebook)):
-            item.add_marker(skip)
+        lesson = item.callspec.params.get("lesson") if hasattr(item, "callspec") else None
+        if item.path.suffix == ".ipynb":
+            lesson = item.path
+            item.add_marker(pytest.mark.xdist_group(lesson.stem))  # its cells share one kernel
+        if lesson and "SIMULATED = False" in lesson.read_text(encoding="utf-8") and not is_downloaded(1):
+            item.add_marker(absent)

@@ -11,6 +11,7 @@ from .confidence.learning_fit import fit_learning as fit_learning
 from .confidence.rater import Rater as Rater
 from .confidence.subjective_drift import belief_from_feedback as belief_from_feedback
 from .core.errors import DataError as DataError
+from .course.assignment_data import assignment_data as assignment_data
 from .course.exercises import check as check
 from .course.pooling import pool_results as pool_results
 from .diffusion.fit import fit_ddm as fit_ddm
@@ -44,4 +45,3 @@ from .statistics.quartiles import noise_null as noise_null
 from .statistics.quartiles import noisy_guessers as noisy_guessers
 from .statistics.quartiles import quartiles as quartiles
 from .statistics.repeated_measures import repeated_anova as repeated_anova
-from .course.assignment_data import assignment_data as assignment_data

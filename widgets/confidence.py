@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from toolkit import charts
+from toolkit.charts.library import alt
 from toolkit.confidence.protocol import percentile_to_feedback
 from toolkit.confidence.subjective_drift import belief_from_feedback
 from toolkit.core.checks import check_columns
@@ -111,6 +111,8 @@ class GrowingSample(Explorer):
         self.means = (
             trials.groupby(["participant", "condition"], observed=True)["confidence"].mean().reset_index()
         )
+        if self.simulated:
+            self.means["simulated"] = True
         self.people = self.means["participant"].unique()
         super().__init__(
             (Slider("n_participants", "Participants", min(5, len(self.people)), 2, len(self.people), 1),),
@@ -130,7 +132,8 @@ class GrowingSample(Explorer):
 
     def frame(self, n_participants: int) -> Frame:
         means = self.means[self.means["participant"].isin(self.people[:n_participants])]
-        test = repeated_anova(means, "confidence").iloc[0]
+        table = repeated_anova(means, "confidence")
+        test = table.iloc[0]
         readout = (
             f"F({test['df_num']:.0f}, {test['df_den']:.0f}) = {test['F']:.2f}, {state_p(test['p_value'])}."
         )
@@ -138,6 +141,6 @@ class GrowingSample(Explorer):
         return Frame(
             {"means": means.astype({"condition": str})},
             readout,
-            means,
+            table,
             call_text("repeated_anova", chosen, "'confidence'"),
         )

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from toolkit import charts
+from toolkit.charts.library import alt
 from toolkit.core.results import is_simulated
 from toolkit.core.types import Array
 from toolkit.diffusion.design import Design

@@ -4,13 +4,13 @@ import functools
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
 
-import altair as alt
 import anywidget
 import numpy as np
 import pandas as pd
 import traitlets
 
 from toolkit.charts.bundle import vega_bundle
+from toolkit.charts.library import alt
 from toolkit.core.checks import check_choice, check_range
 from toolkit.core.results import labelled
 from widgets.base import LabWidget, script

@@ -88,7 +88,7 @@ class LearningCurves(Explorer):
     title = "Ratings (dots) and the learner's prediction (lines)"
     controls = (
         Slider("prior_belief", "Prior belief", 0.75, 0.5, 1, 0.01),
-        Slider("prior_weight", "Prior weight (trials)", 0, 0, 600, 5),
+        Slider("prior_weight", "Prior weight (trials)", 20, 0, 600, 5),
         Slider("forgetting", "Forgetting per trial", 0.0, 0, 0.03, 0.0005),
     )
 

@@ -47,8 +47,8 @@ class ItemCurves(Explorer):
         readout = (
             f"At θ = 0 the answer is right with probability {right:.2f}, and believed right with {sure:.2f}."
         )
-        code = call_text("p_believed_correct", "0", **self.values)
-        return Frame({"curves": charts.long_form(curves)}, readout, curves, code)
+        code = call_text("p_believed_correct", "np.linspace(-5, 5, 101)", **self.values)
+        return Frame({"curves": charts.long_form(curves)}, readout, believed, code)
 
 
 class PosteriorExplorer(Explorer):

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from toolkit.charts.channels import Chart, Data, Range, category, colour, in_order, number, start, title_of
+from toolkit.charts.library import alt
 from toolkit.charts.theme import BLUE, GREY, INK
 from toolkit.core.results import is_simulated
 

@@ -1,11 +1,11 @@
 """Charts of beliefs about ability."""
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from toolkit.charts.basic import bin_counts, binned, diagonal, lines, long_form, scatter
 from toolkit.charts.channels import Chart, Data, Range, colour, number
+from toolkit.charts.library import alt
 from toolkit.charts.theme import BLUE, INK
 from toolkit.core.types import Array
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-import altair as alt
 import pandas as pd
 
+from toolkit.charts.library import alt
 from toolkit.charts.theme import PALETTE
 from toolkit.core.results import is_simulated
 

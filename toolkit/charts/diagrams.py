@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from toolkit.charts.channels import Chart
+from toolkit.charts.library import alt
 from toolkit.charts.theme import INK
 
 _BOX = np.array([150, 58])

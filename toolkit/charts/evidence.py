@@ -3,13 +3,13 @@
 import base64
 import io
 
-import altair as alt
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageColor
 
 from toolkit.charts.basic import binned, lines
 from toolkit.charts.channels import Chart, Data, Range, colour, number, start
+from toolkit.charts.library import alt
 from toolkit.charts.theme import BLUE, CONFIDENCE_COLOURS, INK, ORANGE
 
 _RAMP = np.array([ImageColor.getrgb(name) for name in CONFIDENCE_COLOURS])

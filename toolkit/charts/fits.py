@@ -1,10 +1,10 @@
 """Charts that set a model beside the data."""
 
-import altair as alt
 import pandas as pd
 
 from toolkit.charts.basic import diagonal, lines, means, scatter
 from toolkit.charts.channels import Chart, Data, Range, category, colour, in_order, number
+from toolkit.charts.library import alt
 from toolkit.charts.theme import INK
 
 _MAX_DOTS = 1_500

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from toolkit.charts.basic import diagonal, lines, long_form, scatter
 from toolkit.charts.channels import Chart, Data, category, colour, number
+from toolkit.charts.library import alt
 from toolkit.charts.theme import GREY, INK, PALETTE, RED
 
 _MAX_DOTS = 101

@@ -1,11 +1,11 @@
 """Charts of what many simulated studies found."""
 
-import altair as alt
 import numpy as np
 import pandas as pd
 
 from toolkit.charts.basic import bin_counts, binned, diagonal, lines, rule, scatter
 from toolkit.charts.channels import Chart, Data, category, number, title_of
+from toolkit.charts.library import alt
 from toolkit.charts.theme import INK
 
 

@@ -3,9 +3,10 @@
 import io
 from typing import Any
 
-import altair as alt
 import vl_convert
 from PIL import Image
+
+from toolkit.charts.library import alt
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, RED, INK, GREY = (

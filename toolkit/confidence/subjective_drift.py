@@ -14,6 +14,7 @@ from toolkit.diffusion.post_decision import Evidence, confidence_table, draw_evi
 MAX_SUBJECTIVE_DRIFT = 0.5
 _ROOTS = np.linspace(0, 1, 161)  # confidence changes fastest near 0, so candidates crowd there
 CANDIDATES = MAX_SUBJECTIVE_DRIFT * _ROOTS**2
+_DERIVATIVES = np.array([[1, -8, 0, 8, -1], [-1, 16, -30, 16, -1], [-6, 12, 0, -12, 6]]) / 12
 _PAPER_CANDIDATES = np.linspace(0, MAX_SUBJECTIVE_DRIFT, 500)
 _PAPER_REPEATS = 24
 
@@ -30,10 +31,14 @@ def best_subjective_drift(evidence: Evidence, after_correct: Array, after_error:
     """For each pair of mean feedback after a correct response and after an error, the minimiser of Eq. 2."""
     loss = _losses(evidence, after_correct, after_error)
     lowest = loss.argmin(axis=1)
-    middle = lowest.clip(1, CANDIDATES.size - 2)
-    left, centre, right = np.take_along_axis(loss, middle[:, None] + (-1, 0, 1), axis=1).T
-    vertex = middle + (left - right) / (2 * np.maximum(left - 2 * centre + right, 1e-300))
-    return MAX_SUBJECTIVE_DRIFT * (np.where(lowest == middle, vertex, lowest) * _ROOTS[1]) ** 2
+    middle = lowest.clip(2, CANDIDATES.size - 3)
+    # The minimum of the cubic through the five nearest candidates, to second order.
+    slope, bend, twist = _DERIVATIVES @ np.take_along_axis(loss, middle[:, None] + np.arange(-2, 3), axis=1).T
+    bend = np.maximum(bend, 1e-100)
+    step = np.clip(-slope / bend, -2, 2)
+    vertex = np.clip(middle + step - twist * step**2 / (2 * bend), lowest - 1, lowest + 1)
+    inside = (lowest > 0) & (lowest < CANDIDATES.size - 1)
+    return MAX_SUBJECTIVE_DRIFT * (np.where(inside, vertex, lowest) * _ROOTS[1]) ** 2
 
 
 def belief_from_feedback(ddm: DDM, feedback: float, confidence_rt: ArrayLike) -> tuple[float, pd.Series]:

@@ -72,8 +72,8 @@ def _grade(options: argparse.Namespace) -> None:
 
 
 def _warm_up(_: argparse.Namespace) -> None:
-    from toolkit.course.warm_up import warm_up
     from toolkit.charts.bundle import vega_bundle
+    from toolkit.course.warm_up import warm_up
 
     warm_up()
     vega_bundle()

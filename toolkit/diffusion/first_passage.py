@@ -37,7 +37,7 @@ def fill_density(rt: Array, drift: float, bound: float, non_decision: float, out
     scale = 1.0 / (bound * bound)
     for i in range(rt.size):
         time = rt[i] - non_decision
-        time = 1e-30 if time < 1e-30 else time
+        time = 1e-30 if time < 1e-30 else 1e30 if time > 1e30 else time
         out[i] = scale * driftless_density(time * scale, drift * bound - 0.5 * drift * drift * time)[0]
 
 

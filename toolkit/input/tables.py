@@ -14,7 +14,10 @@ from toolkit.input import files, values
 from toolkit.input.audit import Audit, call_text
 
 MAX_ROWS = 5_000_000
-_SUMMARY = r"(class |grand |overall )?(average|avg|mean|median|totals?|sum|maximum|minimum|sd|stdev|std\.? ?dev\.?|points possible|max(imum)? (points|score)):?"
+_SUMMARY = (
+    r"(class |grand |overall )?(average|mean|median|totals?|points possible|max(imum)? (points|score)):?"
+)
+_FOOTER = r"(avg|sum|max|min|maximum|minimum|sd|stdev|std\.? ?dev\.?):?"  # these could be names, too
 _SURVEY_COLUMNS = ("finished", "status", "responseid")
 
 
@@ -90,6 +93,21 @@ def _survey_header_rows(sheet: files.Sheet, header_row: int) -> int:
     return int(bool(following) and bool({"start date", "response id"} & set(map(key, following[0]))))
 
 
+def _summary_rows(leading: pd.DataFrame, empty: np.ndarray, kept: list[int]) -> np.ndarray:
+    """Rows that begin with a word such as "Average". Where that could be a label, only at the table's foot."""
+    certain, word, short = np.zeros((3, len(leading)), bool)
+    unfilled = ~empty
+    for position, cells in leading.items():
+        found = unfilled & values.matches(cells, _SUMMARY)
+        if found.sum() <= max(2, len(cells) / 10):  # a frequent one is a level, such as average difficulty
+            word |= found
+            certain |= found & (position not in kept)
+        short |= unfilled & values.matches(cells, _FOOTER)
+        unfilled = unfilled & values.blank(cells)
+    at_foot = np.logical_and.accumulate((word | short | empty)[::-1])[::-1] & ~empty
+    return certain | (at_foot & (word[at_foot].any() or at_foot.sum() > 1))
+
+
 def _data_rows(
     sheet: files.Sheet, header: list[str], skip: int, kept: list[int], audit: Audit
 ) -> Iterator[pd.DataFrame]:
@@ -115,14 +133,12 @@ def _data_rows(
         repeated = np.logical_and.reduce(
             [values.matches(leading[k], re.escape(key(header[k]))) for k in leading if k < len(header)]
         )
-        # In a column of labels, "average" is a level and not a summary: it is used more than once.
-        summaries = [values.matches(leading[k], _SUMMARY, once=True) for k in leading]
-        summary = np.logical_or.reduce(summaries) & (not sheet.named)
         repeated &= ~empty
+        summary = ~repeated & (not sheet.named and _summary_rows(leading, empty, kept))
         for unwanted, reason in (
             (empty, "empty"),
             (repeated, "repeated header"),
-            (summary & ~repeated, "summary row, such as a mean"),
+            (summary, "summary row, such as a mean"),
         ):
             audit.record("left out", reason, unwanted.sum())
         yield chunk.loc[~(empty | repeated | summary), kept]

@@ -83,11 +83,10 @@ def blank(cells: pd.Series) -> Array:
     return (text == "").to_numpy()[codes]
 
 
-def matches(cells: pd.Series, pattern: str, *, once: bool = False) -> Array:
-    """Cells that are `pattern`, in any case. With `once`, only if no other cell is spelt the same."""
+def matches(cells: pd.Series, pattern: str) -> Array:
+    """Cells that are `pattern`, in any case."""
     codes, text = distinct_text(cells)
-    found = text.str.fullmatch(pattern, case=False).to_numpy(bool)
-    return (found & (np.bincount(codes) == 1) if once else found)[codes]
+    return text.str.fullmatch(pattern, case=False).to_numpy(bool)[codes]
 
 
 def _decimal_mark(column: Column, text: pd.Series, codes: Array) -> str:

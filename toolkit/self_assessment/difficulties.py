@@ -30,7 +30,9 @@ class _Likelihood:
 
     def __init__(self, right: Array, seen: Array) -> None:
         total = right.sum(axis=1)
-        keys = np.column_stack([np.packbits(seen, axis=1), total // 256, total % 256]).astype(np.uint8)
+        keys = np.column_stack([np.packbits(seen, axis=1), total // 256, total % 256]).astype(
+            np.uint8, order="C"
+        )
         _, first, self.count = np.unique(
             keys.view(f"V{keys.shape[1]}"), return_index=True, return_counts=True
         )

@@ -13,9 +13,10 @@ function button(label, onclick) {
   return element("button", { type: "button", onclick }, label);
 }
 
-// JupyterLab leaves keys alone inside an element that carries this attribute.
+// Keys pressed in a widget are the widget's. JupyterLab would take the arrows from a slider.
 function panel(className, ...children) {
-  return element("div", { className: `lab-widget ${className}`, "data-lm-suppress-shortcuts": "true" }, ...children);
+  const onkeydown = (event) => event.key === "Escape" || event.stopPropagation();
+  return element("div", { className: `lab-widget ${className}`, "data-lm-suppress-shortcuts": "true", onkeydown }, ...children);
 }
 
 function download(name, bytes) {
