@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: lab test lint bench peers notebooks replication
+
+lab: .venv/.lab  ## open the course in JupyterLab
+	$(BIN)/confidence-lab . $(ARGS)
+
+test: .venv/.dev  ## unit tests, every notebook, and the browser tests
+	$(BIN)/confidence-lab warm-up
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.dev  ## uses the peers' environment, if `make peers` has made it
+	$(firstword $(wildcard .venv-peers/bin/python) $(BIN)/python) -m benchmarks $(ARGS)
+
+peers:  ## apart from .venv, because metadpy holds numba back
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --editable '.[dev]' hddm-wfpt pyddm sinistra metadpy 'arviz<1' pymc
+
+notebooks: .venv/.dev  ## run the lessons and save their outputs
+	$(BIN)/python scripts/refresh_notebooks.py $(or $(ARGS),notebooks/*.ipynb)
+
+replication: .venv/.lab  ## rewrite docs/replication.md
+	$(BIN)/python -m scripts.replication
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+.venv/.lab: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv. This takes a few minutes, once."
+	$(INSTALL) .
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch $@ .venv/.lab

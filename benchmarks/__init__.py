@@ -1,0 +1,1 @@
+"""Timings, as ratios in one run. No test asserts a time."""
