@@ -26,15 +26,9 @@ def _fresh_process(code: str) -> str:
 
 def _rows() -> Iterator[list[str]]:
     yield ["`import toolkit`, in a new process", _fresh_process("import toolkit"), "1 s"]
-    yield [
-        "The same, and a first prediction",
-        _fresh_process("import toolkit; toolkit.SelfAssessor().predict()"),
-        "",
-    ]
+    yield ["The same, and a first prediction", _fresh_process("import toolkit; toolkit.SelfAssessor().predict()"), ""]
     with tempfile.TemporaryDirectory() as folder:
-        trials = (
-            tk.DDM().simulate(10**6, seed=1, confidence_rt=0.3).assign(participant=np.arange(10**6) // 500)
-        )
+        trials = tk.DDM().simulate(10**6, seed=1, confidence_rt=0.3).assign(participant=np.arange(10**6) // 500)
         trials.to_csv(path := Path(folder, "million.csv"), index=False)
         code = f"import toolkit as tk; tk.fit_ddm(tk.read_trials({str(path)!r}), 'participant')"
         yield ["Read and fit a million trials, in a new process", _fresh_process(code), "30 s, 1 GB"]
@@ -53,14 +47,10 @@ def _rows() -> Iterator[list[str]]:
     whole = timed(lambda: tk.fit_beliefs(tk.datasets.van_marcke(1)))[0]
     yield ["Experiment 1 whole: reading, 288 fits, vₛ, predictions", duration(whole), "2 s"]
     quantiles = timed(
-        lambda: tk.fit_ddm(
-            test, ["participant", "condition"], drift_by="difficulty", method="quantiles", seed=1
-        )
+        lambda: tk.fit_ddm(test, ["participant", "condition"], drift_by="difficulty", method="quantiles", seed=1)
     )[0]
     yield ["Its 144 test cells by the paper's quantile method", duration(quantiles), "60 s"]
-    joint = timed(
-        lambda: tk.fit_confidence(test, "participant", condition="condition", drift_by="difficulty")
-    )[0]
+    joint = timed(lambda: tk.fit_confidence(test, "participant", condition="condition", drift_by="difficulty"))[0]
     yield ["`fit_confidence` on it, per participant", duration(joint / 48), "200 ms"]
 
 

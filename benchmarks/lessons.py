@@ -36,7 +36,10 @@ _DRAG = """async (root) => {
     while (!root.dataset.painted) await new Promise(requestAnimationFrame);
     for (let k = 0; k < 24; k += 1) {
         await new Promise((resolve) => setTimeout(resolve, 40));
-        const painted = new Promise((resolve) => new MutationObserver((_, self) => (self.disconnect(), resolve())).observe(root, { attributeFilter: ["data-painted"] }));
+        const painted = new Promise((resolve) => {
+            const watcher = new MutationObserver(() => resolve(watcher.disconnect()));
+            watcher.observe(root, { attributeFilter: ["data-painted"] });
+        });
         k % 8 < 4 ? slider.stepUp() : slider.stepDown();
         const start = performance.now();
         slider.dispatchEvent(new Event("input"));
@@ -66,9 +69,7 @@ def _compilation(lesson: Path) -> float:
 
 
 def _repaint(lab: Lab) -> str:
-    times = [
-        widget.evaluate(_DRAG) for widget in lab.widgets() if "lab-explorer" in widget.get_attribute("class")
-    ]
+    times = [widget.evaluate(_DRAG) for widget in lab.widgets() if "lab-explorer" in widget.get_attribute("class")]
     return ", ".join(duration(statistics.median(each)) for each in times)
 
 
@@ -104,17 +105,12 @@ def run() -> None:
     if not find_chromium() or sys.platform != "linux":
         print("\nLessons skipped: they need Chromium, and Linux for memory.")
         return
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        sync_playwright() as playwright,
-        serve(Path(folder)) as server,
-    ):
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright, serve(Path(folder)) as server:
         browser = launch_browser(playwright)
         print_table(
             ["Lesson", "First chart", "Run All", "Peak memory", "Slider to repaint", "First compilation"],
             _lessons(browser, server),
         )
         print_table(
-            ["Runs of one widget cell", "Kernel memory", "Page heap", "Slider to repaint"],
-            _reruns(browser, server),
+            ["Runs of one widget cell", "Kernel memory", "Page heap", "Slider to repaint"], _reruns(browser, server)
         )

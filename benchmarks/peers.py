@@ -49,7 +49,7 @@ def grid() -> Race:
     ours, result = timed(lambda: tk.compare_accounts(scores, method="grid"))
     points, s = result.landscape.to_numpy(), scores.summary.score[:, None]
 
-    def per_curve() -> list[float]:
+    def per_curve() -> list[np.ndarray]:
         """With everything that the curves share computed once, and no more nodes than we use."""
         theta = np.linspace(-11, 11, 67)
         z, w = special.roots_hermitenorm(40)
@@ -112,14 +112,14 @@ def density() -> Race:
 
 
 def exact_trials() -> Race:
-    code = "f <- function() system.time(d <<- rdiffusion(1e6, a=1.6, v=1.2, t0=0.35))[[3]]; cat(min(f(), f(), f()), mean(d$rt))"
+    code = (
+        "f <- function() system.time(d <<- rdiffusion(1e6, a=1.6, v=1.2, "
+        "t0=0.35))[[3]]; cat(min(f(), f(), f()), mean(d$rt))"
+    )
     theirs, mean = _r(["rtdists"], code)
     ours, trials = timed(lambda: DDM.simulate(1_000_000, seed=1))
     return Race(
-        "rtdists",
-        theirs,
-        ours,
-        f"mean RT {trials['rt'].mean():.4f}, theirs {mean:.4f}, true {DDM.mean_rt:.4f}",
+        "rtdists", theirs, ours, f"mean RT {trials['rt'].mean():.4f}, theirs {mean:.4f}, true {DDM.mean_rt:.4f}"
     )
 
 
@@ -141,8 +141,8 @@ def meta_d() -> Race:
     np.add.at(counts, (trials["stimulus"], trials["response"], trials["confidence"] - 1), 1)
     first, second = (np.concatenate([side[0, ::-1], side[1]]) for side in counts)
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        theirs, peer = timed(lambda: metad(nR_S1=first, nR_S2=second, verbose=0))
-    ours, result = timed(lambda: tk.metacognition(trials))
+        theirs, peer = timed(lambda: metad(nR_S1=first, nR_S2=second, nRatings=6, verbose=0))
+    ours, result = timed(lambda: tk.metacognition(trials, n_ratings=6))
     return Race(
         "metadpy, from counts",
         theirs,
@@ -152,16 +152,11 @@ def meta_d() -> Race:
 
 
 def mixed() -> Race:
-    test, formula = (
-        _test_phase(),
-        "confidence ~ condition * difficulty + (1 + condition + difficulty | participant)",
-    )
+    test, formula = (_test_phase(), "confidence ~ condition * difficulty + (1 + condition + difficulty | participant)")
     with tempfile.TemporaryDirectory() as folder:
         test.to_csv(path := Path(folder, "trials.csv"))
         code = f"d <- read.csv('{path.as_posix()}'); options(contrasts = c('contr.sum', 'contr.poly'));"
-        theirs, *f = _r(
-            ["lmerTest"], code + f"cat(system.time(a <- anova(lmer({formula}, d)))[[3]], a[['F value']])"
-        )
+        theirs, *f = _r(["lmerTest"], code + f"cat(system.time(a <- anova(lmer({formula}, d)))[[3]], a[['F value']])")
     ours, table = timed(lambda: tk.mixed_anova(formula, test))
     return Race("lmerTest", theirs, ours, f"F agrees to {np.abs(table['F'] / f - 1).max():.0e}")
 

@@ -34,10 +34,7 @@ def _self_assessment() -> Iterator[Case]:
     }
     for name, call in calls.items():
         yield f"SelfAssessor.{name}", {f"{n:,} items": partial(call, n) for n in (5, 60, 1_000)}
-    yield (
-        "SelfAssessor.simulate",
-        {f"{n:,} people": partial(model(60).simulate, n, seed=1) for n in (30, 10**6)},
-    )
+    yield ("SelfAssessor.simulate", {f"{n:,} people": partial(model(60).simulate, n, seed=1) for n in (30, 10**6)})
     sizes = [(5, 30), (60, 10**6), (1_000, 10**4)]
     classes = {f"{items:,} items × {n:,} people": model(items).simulate(n, seed=1) for items, n in sizes}
     for analyse in (tk.compare_accounts, tk.model_free_tests, tk.overestimation, tk.quartiles, tk.noise_null):
@@ -48,15 +45,13 @@ def _self_assessment() -> Iterator[Case]:
         "compare_groups",
         {
             "4 × 25,000 people": partial(
-                tk.compare_groups,
-                tk.Scores.from_people(people.assign(group=people.index % 4), n_items=60, guess=0.25),
+                tk.compare_groups, tk.Scores.from_people(people.assign(group=people.index % 4), n_items=60, guess=0.25)
             )
         },
     )
     rng = np.random.default_rng(1)
     answers = {
-        f"{j:,} items × {n:,} people": rng.random((n, j))
-        < tk.p_correct(rng.normal(size=(n, 1)), rng.normal(size=j))
+        f"{j:,} items × {n:,} people": rng.random((n, j)) < tk.p_correct(rng.normal(size=(n, 1)), rng.normal(size=j))
         for j, n in [(5, 30), (20, 10**6), (1_000, 2_000)]
     }
     yield "fit_rasch", {size: partial(tk.fit_rasch, matrix) for size, matrix in answers.items()}
@@ -67,10 +62,7 @@ def _diffusion() -> Iterator[Case]:
     ddm, rt = tk.DDM(0.17, 0.055, 0.28), np.linspace(0.3, 2, 10**5)
     for call in (ddm.pdf, ddm.cdf, ddm.confidence, ddm.expected_confidence):
         yield f"DDM.{call.__name__}", {"one value": partial(call, 0.7), "100,000": partial(call, rt)}
-    yield (
-        "DDM.simulate",
-        {f"{n:,} trials": partial(ddm.simulate, n, seed=1, confidence_rt=0.3) for n in (40, 10**5)},
-    )
+    yield ("DDM.simulate", {f"{n:,} trials": partial(ddm.simulate, n, seed=1, confidence_rt=0.3) for n in (40, 10**5)})
     yield "DDM.paths, heatmap", {"100 paths": partial(ddm.paths, 100, seed=1), "100 × 100": ddm.heatmap}
     shapes = {
         "40 trials": _trials(40),
@@ -81,10 +73,7 @@ def _diffusion() -> Iterator[Case]:
     for fit in (tk.fit_ddm, tk.fit_confidence):
         yield (
             fit.__name__,
-            {
-                size: partial(fit, trials, "participant", drift_by="difficulty")
-                for size, trials in shapes.items()
-            },
+            {size: partial(fit, trials, "participant", drift_by="difficulty") for size, trials in shapes.items()},
         )
     for measure in (tk.metacognition, tk.error_awareness):
         yield (
@@ -110,18 +99,12 @@ def _experiments() -> Iterator[Case]:
         "fit_beliefs": (tk.fit_beliefs, runs),
         "fit_learning": (partial(tk.fit_learning, seed=1), runs),
         "compare_confidence_accounts": (partial(tk.compare_confidence_accounts, seed=1), tests),
-        "mixed_anova, linear": (
-            partial(tk.mixed_anova, "rt ~ condition * difficulty + (1 | participant)"),
-            tests,
-        ),
+        "mixed_anova, linear": (partial(tk.mixed_anova, "rt ~ condition * difficulty + (1 | participant)"), tests),
         "mixed_anova, logistic": (
             partial(tk.mixed_anova, "correct ~ condition * difficulty + (1 | participant)"),
             tests,
         ),
-        "choose_random_slopes": (
-            partial(tk.choose_random_slopes, "rt ~ condition", slopes="condition"),
-            tests,
-        ),
+        "choose_random_slopes": (partial(tk.choose_random_slopes, "rt ~ condition", slopes="condition"), tests),
         "repeated_anova": (partial(tk.repeated_anova, outcome="rt"), tests),
         "clean_trials": (partial(tk.clean_trials, rt_window=(0.1, 4), above_chance="task", quiet=True), runs),
         "make_report, with its page": (lambda trials: tk.make_report(trials).html, tests),
@@ -143,10 +126,7 @@ def _reading(folder: Path) -> Iterator[Case]:
     yield "read_trials", {**files, "50 files × 500": partial(tk.read_trials, folder / "one*.csv")}
     yield (
         "read_scores",
-        {
-            size: partial(tk.read_scores, folder / f"scores{n}.csv", n_items=20, guess=0.2)
-            for size, n in sizes.items()
-        },
+        {size: partial(tk.read_scores, folder / f"scores{n}.csv", n_items=20, guess=0.2) for size, n in sizes.items()},
     )
 
 
@@ -154,10 +134,7 @@ def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         groups = (_self_assessment(), _diffusion(), _experiments(), _reading(Path(folder)))
         rows = (
-            [
-                f"`{name}`",
-                "; ".join(f"{size}: {duration(timed(work, 0.2)[0])}" for size, work in cases.items()),
-            ]
+            [f"`{name}`", "; ".join(f"{size}: {duration(timed(work, 0.2)[0])}" for size, work in cases.items())]
             for group in groups
             for name, cases in group
         )

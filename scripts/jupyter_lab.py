@@ -1,6 +1,7 @@
 """A real JupyterLab in a Chromium that can reach nothing but this computer, for tests and benchmarks."""
 
 import contextlib
+import json
 import os
 import secrets
 import shutil
@@ -49,9 +50,7 @@ def serve(folder: Path) -> Iterator[Server]:
     }
     command = [sys.executable, "-c", "from toolkit.course.cli import main; main()", str(server.root)]
     command += ["--no-browser", "--allow-root", *(f"--{name}={value}" for name, value in options.items())]
-    environment = os.environ | {
-        f"JUPYTER_{name}_DIR": str(folder / name) for name in ("CONFIG", "RUNTIME", "DATA")
-    }
+    environment = os.environ | {f"JUPYTER_{name}_DIR": str(folder / name) for name in ("CONFIG", "RUNTIME", "DATA")}
     environment["CONFIDENCE_LAB_QUIET"] = ""  # show what a student sees
     with (folder / "server.log").open("w") as log:
         process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
@@ -83,9 +82,7 @@ class Lab:
     def notebook(self, script: str) -> Any:
         """Run JavaScript in which `panel` is the open notebook."""
         body = f"(async () => {{ const panel = jupyterapp.shell.currentWidget; {script} }})()"
-        limit = (
-            "new Promise((_, reject) => setTimeout(reject, 240000, new Error('the notebook did not answer')))"
-        )
+        limit = "new Promise((_, reject) => setTimeout(reject, 240000, new Error('the notebook did not answer')))"
         return self.page.evaluate(f"() => Promise.race([{body}, {limit}])")
 
     def wait_for_kernel(self) -> None:
@@ -93,13 +90,12 @@ class Lab:
         self.page.wait_for_function(f"() => {status} === 'idle'")
 
     def ask_kernel(self, expression: str) -> str:
-        request = f"panel.sessionContext.session.kernel.requestExecute({{code: '', user_expressions: {{it: `{expression}`}}}})"
+        content = json.dumps({"code": "", "user_expressions": {"it": expression}})
+        request = f"panel.sessionContext.session.kernel.requestExecute({content})"
         return self.notebook(f"return (await {request}.done).content.user_expressions.it.data['text/plain']")
 
     def open(self, path: str) -> None:
-        self.page.goto(
-            f"{self.server.url}/lab/workspaces/{secrets.token_hex(4)}/tree/{path}?token={self.server.token}"
-        )
+        self.page.goto(f"{self.server.url}/lab/workspaces/{secrets.token_hex(4)}/tree/{path}?token={self.server.token}")
         self.wait_for_kernel()
 
     def open_cells(self, *sources: str) -> Path:
@@ -127,7 +123,8 @@ class Lab:
         for index, outputs in enumerate(self._outputs()):
             if any("widget>" in "".join(output.get("data", {}).get("text/plain", "")) for output in outputs):
                 self.notebook(
-                    f"await panel.content.scrollToItem({index}, 'start'); panel.content.widgets[{index}].node.id = 'cell-{index}'"
+                    f"await panel.content.scrollToItem({index}, 'start'); "
+                    f"panel.content.widgets[{index}].node.id = 'cell-{index}'"
                 )
                 yield self.page.locator(f"#cell-{index} .lab-widget")
 

@@ -13,9 +13,7 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     where = {"metadata": {"path": str(path.parent)}}
-    NotebookClient(
-        notebook, timeout=90, record_timing=False, store_widget_state=False, resources=where
-    ).execute()
+    NotebookClient(notebook, timeout=90, record_timing=False, store_widget_state=False, resources=where).execute()
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             # Without its kernel a widget shows an error. Without this, it shows its still picture.

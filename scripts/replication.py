@@ -16,18 +16,22 @@ from toolkit.self_assessment.accounts import Account, likelihood_ratio
 PAGE = Path(__file__).parents[1] / "docs" / "replication.md"
 SAME = "same"
 REASONS = {
-    "sampler": "The authors' sampler centres each proposal on θ + μ with no Hastings correction, so their curves behave as "
+    "sampler": "The authors' sampler centres each proposal on θ + μ with no "
+    "Hastings correction, so their curves behave as "
     "if the prior mean were about three times the printed one. Our grid is exact, so its best point has a larger μ and "
     "fits slightly better. The conclusion is the same. Lesson 02b demonstrates it.",
-    "grid mean": "The printed log Bayes factors omit a logarithm and count 4,961 grid points where 2,706 are valid. Ours "
+    "grid mean": "The printed log Bayes factors omit a logarithm and count 4,961 "
+    "grid points where 2,706 are valid. Ours "
     "are the log ratio of mean likelihoods over the 2,706 and the 451 valid points, on exact curves.",
     "phi": "The printed value equals χ²/√N. The usual effect size is √(χ²/N).",
     "49 people": "The printed degrees of freedom imply 49 participants. Keeping participant 49, whom the stated rule "
     "excludes, reproduces the printed values: see the rows marked “with participant 49”.",
-    "optimiser": "These agree within 0.3%. The likely cause is the optimiser, and how the covariance is approximated: our χ² differs from lme4's by as much.",
+    "optimiser": "These agree within 0.3%. The likely cause is the optimiser, and how the covariance is "
+    "approximated: our χ² differs from lme4's by as much.",
     "slip": "χ²(2) = 1.4 has p = .50. The preprint rightly reads the effect as absent.",
     "exact route": "The authors fitted quantiles by simulation, redrew the feedback at random and searched for vₛ by "
-    "simulation. We use maximum likelihood, the schedule's expected feedback and exact integrals, which remove that noise.",
+    "simulation. We use maximum likelihood, the schedule's expected feedback "
+    "and exact integrals, which remove that noise.",
 }
 
 
@@ -41,9 +45,9 @@ class Row(NamedTuple):
 def row(statistic: str, printed: str, values: Any, reason: str = SAME) -> Row:
     """Ours are rounded as the printed values are."""
     digits = [len(number.partition(".")[2]) for number in printed.split("; ")]
-    ours = "; ".join(
-        f"{value:,.{n}f}" for value, n in zip(np.atleast_1d(values), digits, strict=True)
-    ).replace("-", "−")
+    ours = "; ".join(f"{value:,.{n}f}" for value, n in zip(np.atleast_1d(values), digits, strict=True)).replace(
+        "-", "−"
+    )
     return Row(statistic, printed, ours, SAME if ours == printed else reason)
 
 
@@ -83,15 +87,12 @@ def _jansen_study(study: str) -> Iterator[Row]:
     yield row("N", n, scores.n_people)
     yield row("Score: mean; SD", score, [everyone.mean(), everyone.std(ddof=1)])
     yield row(
-        "Estimate: mean; SD",
-        estimate,
-        [overall, np.sqrt(summary.sse(overall + 0 * mean) / (scores.n_people - 1))],
+        "Estimate: mean; SD", estimate, [overall, np.sqrt(summary.sse(overall + 0 * mean) / (scores.n_people - 1))]
     )
     exact, curves = tk.compare_accounts(scores, method="grid"), tk.datasets.jansen_published_curves(study)
     fits = exact.bayesian, exact.performance_dependent
     drawn = [
-        Account(fit.params, scores.sse(curves[name]), scores.n_people)
-        for fit, name in zip(fits, curves, strict=True)
+        Account(fit.params, scores.sse(curves[name]), scores.n_people) for fit, name in zip(fits, curves, strict=True)
     ]
     yield row("Bayesian fit: μ; ε", simple, list(fits[0].params.values()), "sampler")
     yield row("Performance-dependent fit: μ; ε₀; α", full, list(fits[1].params.values()), "sampler")
@@ -100,15 +101,11 @@ def _jansen_study(study: str) -> Iterator[Row]:
         yield row(f"BIC of each account, {source}", bic, [fit.bic for fit in pair], reason)
         yield row(f"χ²(1), {source} (p < .001)", chi2, likelihood_ratio(*pair)[0], reason)
     yield row("Log Bayes factor", factor, exact.log_bayes_factor, "grid mean")
-    yield row(
-        "F, quadratic against linear (p < .001)", f, tk.model_free_tests(scores).table["value"]["quadratic"]
-    )
+    yield row("F, quadratic against linear (p < .001)", f, tk.model_free_tests(scores).table["value"]["quadratic"])
     if study == "grammar":
         yield row("φ", "0.62", np.sqrt(exact.chi2 / scores.n_people), "phi")
         yield row(
-            "Curves in each account's grid",
-            "451; 2,706",
-            [(exact.landscape["alpha"] == 0).sum(), len(exact.landscape)],
+            "Curves in each account's grid", "451; 2,706", [(exact.landscape["alpha"] == 0).sum(), len(exact.landscape)]
         )
 
 
@@ -140,9 +137,7 @@ def _jansen_other(study: str) -> Iterator[Row]:
     yield Row("Power at N = 4,000, from the pilot study", ("85.4%", "81.6%")[is_logic])
 
 
-def _mixed(
-    outcome: str, data: pd.DataFrame, fixed: str = "", slopes: str = "", by: str | None = None
-) -> pd.DataFrame:
+def _mixed(outcome: str, data: pd.DataFrame, fixed: str = "", slopes: str = "", by: str | None = None) -> pd.DataFrame:
     formula = f"{outcome} ~ condition * difficulty{fixed} + (1 + condition{slopes} | participant)"
     return tk.mixed_anova(formula, data, by=by)
 
@@ -152,14 +147,9 @@ def _performance(test: pd.DataFrame, suffix: str, reason: str) -> Iterator[Row]:
     blocks = _mixed("confidence", test, by="block").xs("condition", level="term")
     fading = _mixed("confidence", test, " * block").loc["condition:block"]
     yield row(
-        f"RT by condition: F; df; p{suffix}",
-        "1.97; 48; 0.15",
-        rt.loc["condition", ["F", "df_den", "p_value"]],
-        reason,
+        f"RT by condition: F; df; p{suffix}", "1.97; 48; 0.15", rt.loc["condition", ["F", "df_den", "p_value"]], reason
     )
-    yield row(
-        f"RT by difficulty: F; df{suffix}", "315.03; 31,430", rt.loc["difficulty", ["F", "df_den"]], reason
-    )
+    yield row(f"RT by difficulty: F; df{suffix}", "315.03; 31,430", rt.loc["difficulty", ["F", "df_den"]], reason)
     yield row(f"Accuracy by condition: χ²{suffix}", "1.4", accuracy["chi2"]["condition"], reason)
     inexact = "optimiser" if reason == SAME else reason
     yield row(f"Accuracy by difficulty: χ²{suffix}", "2,438.88", accuracy["chi2"]["difficulty"], inexact)
@@ -186,17 +176,11 @@ def _experiment_1() -> Iterator[Row]:
         )
     ratings = _mixed("confidence", test, slopes=" + difficulty")
     yield row("Rating by condition: F; df", "16.65; 47", ratings.loc["condition", ["F", "df_den"]])
-    yield row(
-        "Rating by difficulty: F; df", "159.71; 47", ratings.loc["difficulty", ["F", "df_den"]], "optimiser"
-    )
-    yield row(
-        "Their interaction: F; df; p", "2.60; 30,744; 0.034", ratings.iloc[2][["F", "df_den", "p_value"]]
-    )
+    yield row("Rating by difficulty: F; df", "159.71; 47", ratings.loc["difficulty", ["F", "df_den"]], "optimiser")
+    yield row("Their interaction: F; df; p", "2.60; 30,744; 0.034", ratings.iloc[2][["F", "df_den", "p_value"]])
     yield from _performance(test, "", "49 people")
     everyone = tk.clean_trials(tk.datasets.van_marcke(1, clean=False), rt_window=(0.1, 4), quiet=True)
-    yield from _performance(
-        everyone.query("phase == 'test' and participant != 10"), ", with participant 49", SAME
-    )
+    yield from _performance(everyone.query("phase == 'test' and participant != 10"), ", with participant 49", SAME)
     yield row("p for χ²(2) = 1.4", "0.05", stats.chi2.sf(1.4, 2), "slip")
 
     beliefs = tk.fit_beliefs(trials)
@@ -208,9 +192,7 @@ def _experiment_1() -> Iterator[Row]:
     )
     fits = tk.fit_ddm(test, ["participant", "condition"], drift_by="difficulty").table
     fits["drift"] = fits.filter(like="drift_").mean(axis=1)
-    p_values = [
-        tk.repeated_anova(fits, name)["p_value"].iloc[0] for name in ("drift", "bound", "non_decision")
-    ]
+    p_values = [tk.repeated_anova(fits, name)["p_value"].iloc[0] for name in ("drift", "bound", "non_decision")]
     yield row("Smallest p for drift, bound and non-decision time", "0.36", min(p_values), "exact route")
     predicted = _mixed("predicted_confidence", beliefs.by_difficulty)
     yield row(
@@ -226,9 +208,7 @@ def _experiment_1() -> Iterator[Row]:
         "exact route",
     )
     interaction = format_p(predicted["p_value"].iloc[2])
-    yield Row(
-        "Their interaction: p", "< 0.001", interaction, SAME if interaction == "< 0.001" else "exact route"
-    )
+    yield Row("Their interaction: p", "< 0.001", interaction, SAME if interaction == "< 0.001" else "exact route")
     yield Row(
         "Aware of the feedback's influence; demographics",
         "18 of 49; mean age 19",
@@ -269,9 +249,7 @@ def page(tables: dict[str, list[Row]]) -> str:
     for title, rows in tables.items():
         lines += [f"## {title}\n", "| Statistic | Printed | Ours | Why they differ |", "|---|---|---|---|"]
         lines += [f"| {' | '.join(entry)} |" for entry in rows] + [""]
-    return "\n".join(
-        [*lines, "## Reasons\n", *(f"- **{name}.** {text}" for name, text in REASONS.items()), ""]
-    )
+    return "\n".join([*lines, "## Reasons\n", *(f"- **{name}.** {text}" for name, text in REASONS.items()), ""])
 
 
 if __name__ == "__main__":

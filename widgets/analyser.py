@@ -55,10 +55,7 @@ class DataAnalyser(LabWidget):
             file.write(buffers[0])
 
     def _preview(self, message: dict[str, Any], buffers: list[Any]) -> None:
-        self.upload = {
-            "files": [path.name for path in self.paths.values()],
-            "sheet": message.get("sheet", ""),
-        }
+        self.upload = {"files": [path.name for path in self.paths.values()], "sheet": message.get("sheet", "")}
         self.upload = self.upload | preview(self.paths[0], message.get("sheet") or None)._asdict()
 
     def _run(self, message: dict[str, Any], buffers: list[Any]) -> None:
@@ -90,17 +87,11 @@ class DataAnalyser(LabWidget):
         except (DataError, ValueError) as error:
             self._say(str(error))
         except Exception as error:  # whatever happens, the person at the page needs a sentence and a way on
-            self._say(
-                f"These data could not be analysed ({type(error).__name__}: {error}). Check the columns chosen."
-            )
+            self._say(f"These data could not be analysed ({type(error).__name__}: {error}). Check the columns chosen.")
         else:
             self._say()
 
     def still_spec(self) -> dict[str, Any]:
         stages = ["Upload\nyour files", "Confirm\ncolumns and units", "Analyse", "Download\nthe report"]
         arrows = [("Upload", "Confirm"), ("Confirm", "Analyse"), ("Analyse", "Download")]
-        return (
-            charts.diagram([stages], arrows)
-            .properties(title="Run this cell to analyse your own files")
-            .to_dict()
-        )
+        return charts.diagram([stages], arrows).properties(title="Run this cell to analyse your own files").to_dict()

@@ -11,9 +11,9 @@ from toolkit.charts.library import alt
 from toolkit.confidence.protocol import percentile_to_feedback
 from toolkit.confidence.subjective_drift import belief_from_feedback
 from toolkit.core.checks import check_columns
+from toolkit.core.code_text import call_text
 from toolkit.core.results import is_simulated, state_p
 from toolkit.diffusion.model import DDM
-from toolkit.input.audit import call_text
 from toolkit.statistics.repeated_measures import repeated_anova
 from widgets.explorer import Explorer, Frame, Slider, named
 from widgets.sliders import DRIFT, POST_DECISION_TIME, SEED, SUBJECTIVE_DRIFT, ddm_code
@@ -60,14 +60,15 @@ class TwoBeliefs(Explorer):
             models.append(ddm := DDM(0.1, 0.07, subjective_drift=drifts))
             readings.append(ddm.confidence(evidence[-1], time[-1]))
             tables[side] = charts.heat_image(
-                pd.DataFrame(
-                    ddm.confidence(_EVIDENCE.to_numpy()[:, None], _TIME.to_numpy()), _EVIDENCE, _TIME
-                )
+                pd.DataFrame(ddm.confidence(_EVIDENCE.to_numpy()[:, None], _TIME.to_numpy()), _EVIDENCE, _TIME)
             )
             tables[f"{side}_end"] = pd.DataFrame(
                 {"time": time[-1:], "evidence": evidence[-1:], "reading": readings[-1:]}
             )
-        readout = f"The choice was {'right' if right else 'wrong'}. Confidence: left {readings[0]:.2f}, right {readings[1]:.2f}."
+        readout = (
+            f"The choice was {'right' if right else 'wrong'}. Confidence: left "
+            f"{readings[0]:.2f}, right {readings[1]:.2f}."
+        )
         return Frame(tables, readout, tuple(models), ", ".join(map(ddm_code, models)))
 
 
@@ -81,13 +82,13 @@ class FeedbackToBelief(Explorer):
     )
 
     def chart(self) -> Any:
-        axes = {"y_title": "Mean squared gap from the feedback", "x_range": (0, 0.3), "y_range": (0, 0.2)}
+        axes: dict[str, Any] = {
+            "y_title": "Mean squared gap from the feedback",
+            "x_range": (0, 0.3),
+            "y_range": (0, 0.2),
+        }
         best = charts.scatter(
-            named("best"),
-            "subjective_drift",
-            "gap",
-            mark={"size": 110, "color": "#D55E00", "opacity": 1},
-            **axes,
+            named("best"), "subjective_drift", "gap", mark={"size": 110, "color": "#D55E00", "opacity": 1}, **axes
         )
         return charts.lines(named("gaps"), "subjective_drift", "gap", **axes) + best
 
@@ -96,7 +97,10 @@ class FeedbackToBelief(Explorer):
         belief, gaps = belief_from_feedback(DDM(drift, 0.07), feedback, 0.35)
         ddm = DDM(drift, 0.07, subjective_drift=round(belief, 4))
         best = pd.DataFrame({"subjective_drift": [belief], "gap": gaps.min()})
-        readout = f"Feedback {feedback:.3f} gives vₛ = {belief:.3f} and mean confidence {ddm.expected_confidence(0.35):.2f}. True accuracy is {ddm.accuracy:.2f}."
+        readout = (
+            f"Feedback {feedback:.3f} gives vₛ = {belief:.3f} and mean confidence "
+            f"{ddm.expected_confidence(0.35):.2f}. True accuracy is {ddm.accuracy:.2f}."
+        )
         return Frame({"gaps": gaps.reset_index(), "best": best}, readout, ddm, ddm_code(ddm))
 
 
@@ -108,15 +112,12 @@ class GrowingSample(Explorer):
     def __init__(self, trials: pd.DataFrame, **values: float) -> None:
         check_columns(trials, ["participant", "condition", "confidence"])
         self.simulated = is_simulated(trials)
-        self.means = (
-            trials.groupby(["participant", "condition"], observed=True)["confidence"].mean().reset_index()
-        )
+        self.means = trials.groupby(["participant", "condition"], observed=True)["confidence"].mean().reset_index()
         if self.simulated:
             self.means["simulated"] = True
         self.people = self.means["participant"].unique()
         super().__init__(
-            (Slider("n_participants", "Participants", min(5, len(self.people)), 2, len(self.people), 1),),
-            **values,
+            (Slider("n_participants", "Participants", min(5, len(self.people)), 2, len(self.people), 1),), **values
         )
 
     def chart(self) -> Any:
@@ -126,17 +127,13 @@ class GrowingSample(Explorer):
         )
         y = alt.Y("confidence:Q", title="Mean rating", scale={"domain": limits})
         each = base.mark_line(color="#999", strokeWidth=0.7).encode(y, detail="participant:N")
-        return (each + base.mark_line(color="#222", strokeWidth=3).encode(y.aggregate("mean"))).properties(
-            width=360
-        )
+        return (each + base.mark_line(color="#222", strokeWidth=3).encode(y.aggregate("mean"))).properties(width=360)
 
     def frame(self, n_participants: int) -> Frame:
         means = self.means[self.means["participant"].isin(self.people[:n_participants])]
         table = repeated_anova(means, "confidence")
         test = table.iloc[0]
-        readout = (
-            f"F({test['df_num']:.0f}, {test['df_den']:.0f}) = {test['F']:.2f}, {state_p(test['p_value'])}."
-        )
+        readout = f"F({test['df_num']:.0f}, {test['df_den']:.0f}) = {test['F']:.2f}, {state_p(test['p_value'])}."
         chosen = f"test[test.participant.isin(sorted(test.participant.unique())[:{n_participants}])]"
         return Frame(
             {"means": means.astype({"condition": str})},

@@ -30,20 +30,16 @@ class DiffusionPaths(Explorer):
     controls = (DRIFT, BOUND, NON_DECISION, SEED)
 
     def chart(self) -> Any:
-        walks = charts.paths(named("paths"), named("bounds"), (0, 2.5), (-0.15, 0.15)).properties(
-            width=480, height=170
-        )
-        return walks & charts.mirrored_densities(named("density"), x_range=(0, 2.5)).properties(
-            width=480, height=140
-        )
+        walks = charts.paths(named("paths"), named("bounds"), (0, 2.5), (-0.15, 0.15)).properties(width=480, height=170)
+        return walks & charts.mirrored_densities(named("density"), x_range=(0, 2.5)).properties(width=480, height=140)
 
     def frame(self, seed: int, **settings: float) -> Frame:
         ddm = DDM(**settings)
         paths = ddm.paths(12, seed=seed)
         time = paths["time"].to_numpy() + ddm.non_decision
-        drawn = (
-            (np.arange(time.size) % 12 == 0) | paths["decided"].to_numpy() | (time == ddm.non_decision)
-        ) & (time < 2.55)
+        drawn = ((np.arange(time.size) % 12 == 0) | paths["decided"].to_numpy() | (time == ddm.non_decision)) & (
+            time < 2.55
+        )
         columns = {name: paths[name].to_numpy()[drawn] for name in ("trial", "evidence", "correct")}
         tables = {
             "paths": pd.DataFrame({**columns, "time": time[drawn]}),
@@ -51,10 +47,7 @@ class DiffusionPaths(Explorer):
             "density": _densities(ddm, ddm.non_decision + np.linspace(0, 2.5**0.5, 90) ** 2),
         }
         return Frame(
-            tables,
-            f"Accuracy {ddm.accuracy:.1%}. Mean response time {ddm.mean_rt:.3f} s.",
-            ddm,
-            ddm_code(ddm),
+            tables, f"Accuracy {ddm.accuracy:.1%}. Mean response time {ddm.mean_rt:.3f} s.", ddm, ddm_code(ddm)
         )
 
 
@@ -116,8 +109,6 @@ class QuantileMatch(Explorer):
 
     def frame(self, walks: int, seed: int, **settings: float) -> Frame:
         ddm = DDM(**settings)
-        table = proportions_table(
-            self.design, np.array([ddm.bound, ddm.non_decision, ddm.drift]), walks, seed
-        )
+        table = proportions_table(self.design, np.array([ddm.bound, ddm.non_decision, ddm.drift]), walks, seed)
         sse = ((table["observed"] - table["predicted"]) ** 2).sum()
         return Frame({"shares": table}, f"Sum of squared differences: {sse:.5f}.", ddm, ddm_code(ddm))

@@ -59,7 +59,7 @@ def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
     for name, column in table.items():
         values = column.to_numpy()
         if values.dtype.kind == "f":
-            values = np.where(np.isfinite(values), values.round(5), None)  # type: ignore[call-overload]
+            values = np.where(np.isfinite(values), values.round(5), None)
         columns[str(name)] = values.tolist()
     return columns
 
@@ -79,17 +79,14 @@ class Explorer(LabWidget):
         self.sliders = {slider.name: slider for slider in sliders or self.controls}
         self.values = {name: slider.value for name, slider in self.sliders.items()}
         self.values = self._checked(values)
-        self.sliders = {
-            name: replace(slider, value=self.values[name]) for name, slider in self.sliders.items()
-        }
+        self.sliders = {name: replace(slider, value=self.values[name]) for name, slider in self.sliders.items()}
         title = labelled(self.title, self.simulated)
         spec = self.chart().properties(title=title).to_dict(validate=False)
         self.serial = 0
         shown = self._compute()
         _send_vega()
         super().__init__(
-            setup={"spec": spec, "title": title, "sliders": [*map(asdict, self.sliders.values())]},
-            shown=shown,
+            setup={"spec": spec, "title": title, "sliders": [*map(asdict, self.sliders.values())]}, shown=shown
         )
 
     def chart(self) -> Any:

@@ -10,8 +10,8 @@ from toolkit.confidence.bridge import diffusion_class, implied_epsilon
 from toolkit.confidence.learning import BeliefLearner
 from toolkit.confidence.learning_fit import LearningFit
 from toolkit.confidence.rater import Rater, literal_criteria
+from toolkit.core.code_text import call_text
 from toolkit.diffusion.model import DDM
-from toolkit.input.audit import call_text
 from widgets.explorer import Explorer, Frame, Slider, named
 from widgets.sliders import POST_DECISION_TIME, SUBJECTIVE_DRIFT, ddm_code
 
@@ -64,16 +64,12 @@ class RatingScale(Explorer):
     def chart(self) -> Any:
         return charts.rating_shares(named("shares"))
 
-    def frame(
-        self, subjective_drift: float, stretch: float, shift: float, drift_ratio: float, noise: float
-    ) -> Frame:
+    def frame(self, subjective_drift: float, stretch: float, shift: float, drift_ratio: float, noise: float) -> Frame:
         criteria = (stretch * literal_criteria(6) + shift).round(3).tolist()
         rater = Rater(DDM(0.12, 0.07, subjective_drift=subjective_drift), drift_ratio, noise, criteria)
         shares = rater.rating_shares()
         correct, error = shares.index.to_numpy() @ shares
-        code = call_text(
-            "Rater", ddm_code(rater.ddm), drift_ratio=drift_ratio, noise=noise, criteria=criteria
-        )
+        code = call_text("Rater", ddm_code(rater.ddm), drift_ratio=drift_ratio, noise=noise, criteria=criteria)
         return Frame(
             {"shares": shares.reset_index()},
             f"Mean rating {correct:.2f} when right, {error:.2f} when wrong.",
@@ -101,5 +97,8 @@ class LearningCurves(Explorer):
 
     def frame(self, **settings: float) -> Frame:
         learner, task = BeliefLearner(**settings), self.fit.task
-        readout = f"Effect of feedback: learner {task.effect(task.predict(learner)):.3f}, ratings {self.fit.observed_effect:.3f}."
+        readout = (
+            "Effect of feedback: learner "
+            f"{task.effect(task.predict(learner)):.3f}, ratings {self.fit.observed_effect:.3f}."
+        )
         return Frame({"course": task.time_course(learner)}, readout, learner, f"tk.{learner!r}")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from toolkit import charts
-from toolkit.input.audit import call_text
+from toolkit.core.code_text import call_text
 from toolkit.self_assessment.model import SelfAssessor
 from toolkit.self_assessment.rasch import p_believed_correct, p_correct
 from widgets.explorer import Explorer, Frame, Slider, named
@@ -28,25 +28,16 @@ class ItemCurves(Explorer):
 
     def chart(self) -> Any:
         return charts.lines(
-            named("curves"),
-            "ability",
-            "value",
-            "curve",
-            y_title="Probability",
-            y_range=(0, 1),
-            x_range=(-5, 5),
+            named("curves"), "ability", "value", "curve", y_title="Probability", y_range=(0, 1), x_range=(-5, 5)
         )
 
     def frame(self, difficulty: float, guess: float, epsilon: float) -> Frame:
         believed = p_believed_correct(_ABILITY.to_numpy(), difficulty, guess, epsilon)
         curves = pd.DataFrame(
-            {"is right": p_correct(_ABILITY.to_numpy(), difficulty, guess), "believed right": believed},
-            _ABILITY,
+            {"is right": p_correct(_ABILITY.to_numpy(), difficulty, guess), "believed right": believed}, _ABILITY
         )
         right, sure = curves.iloc[_ABILITY.size // 2]
-        readout = (
-            f"At θ = 0 the answer is right with probability {right:.2f}, and believed right with {sure:.2f}."
-        )
+        readout = f"At θ = 0 the answer is right with probability {right:.2f}, and believed right with {sure:.2f}."
         code = call_text("p_believed_correct", "np.linspace(-5, 5, 101)", **self.values)
         return Frame({"curves": charts.long_form(curves)}, readout, believed, code)
 
@@ -63,7 +54,10 @@ class PosteriorExplorer(Explorer):
     def frame(self, score: int, **settings: float) -> Frame:
         model = SelfAssessor(20, **settings)
         posterior = model.posterior(score)
-        readout = f"Posterior mean {posterior.mean:.2f}, SD {posterior.sd:.2f}. Estimated score {posterior.estimate:.1f} of 20."
+        readout = (
+            f"Posterior mean {posterior.mean:.2f}, SD {posterior.sd:.2f}. "
+            f"Estimated score {posterior.estimate:.1f} of 20."
+        )
         return Frame({"density": posterior.density}, readout, model, f"tk.{model!r}")
 
 
@@ -78,20 +72,15 @@ class ChainExplorer(Explorer):
     assessor = SelfAssessor(epsilon=0.2)
 
     def chart(self) -> Any:
-        return charts.traces_and_bins(
-            named("traces"), named("bins"), self.assessor.posterior(15).density, (-3, 4)
-        )
+        return charts.traces_and_bins(named("traces"), named("bins"), self.assessor.posterior(15).density, (-3, 4))
 
     def frame(self, step: float, iterations: int) -> Frame:
-        settings: dict[str, Any] = {
-            "seed": 1,
-            "chains": 3,
-            "iterations": iterations,
-            "burn_in": 0,
-            "step": step,
-        }
+        settings: dict[str, Any] = {"seed": 1, "chains": 3, "iterations": iterations, "burn_in": 0, "step": step}
         draws = self.assessor.sample(15, **settings)
-        readout = f"{draws.acceptance:.0%} of proposals accepted. R-hat {draws.r_hat:.2f}; effective sample size {draws.ess:.0f}."
+        readout = (
+            f"{draws.acceptance:.0%} of proposals accepted. R-hat "
+            f"{draws.r_hat:.2f}; effective sample size {draws.ess:.0f}."
+        )
         code = call_text("SelfAssessor(epsilon=0.2).sample", "15", **settings)
         return Frame(charts.chain_tables(draws.ability, np.linspace(-3, 4, 36)), readout, draws, code)
 
@@ -114,12 +103,7 @@ class AnswerByAnswer(Explorer):
         difficulties = [0 if answer else difficulty for answer in answers]
         result = SelfAssessor(n_items=10, epsilon=epsilon).update(answers, difficulties)
         last = result.table.iloc[-1]
-        code = call_text(
-            f"SelfAssessor(n_items=10, epsilon={epsilon}).update", str(answers), str(difficulties)
-        )
+        code = call_text(f"SelfAssessor(n_items=10, epsilon={epsilon}).update", str(answers), str(difficulties))
         return Frame(
-            {"beliefs": result.table},
-            f"After ten answers: mean {last['mean']:.2f}, SD {last['sd']:.2f}.",
-            result,
-            code,
+            {"beliefs": result.table}, f"After ten answers: mean {last['mean']:.2f}, SD {last['sd']:.2f}.", result, code
         )

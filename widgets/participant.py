@@ -46,12 +46,7 @@ class _Experiment(LabWidget):
         self.sitting = sitting
         steps = [{name: value for name, value in step.items() if name != "record"} for step in sitting.steps]
         with self.hold_sync():
-            self.plan = {
-                "code": sitting.code,
-                "steps": steps,
-                "closing": sitting.closing,
-                "answers": sitting.n_answers,
-            }
+            self.plan = {"code": sitting.code, "steps": steps, "closing": sitting.closing, "answers": sitting.n_answers}
             self._report()
 
     def _report(self, problem: str = "") -> None:
@@ -74,17 +69,10 @@ class _Experiment(LabWidget):
             elif message["action"] == "download":
                 self.send({"download": self.path.name}, [self.path.read_bytes()])
         except (OSError, DataError) as error:
-            self.progress = {
-                **self.progress,
-                "problem": f"Your answers are kept in this browser, but: {error}",
-            }
+            self.progress = {**self.progress, "problem": f"Your answers are kept in this browser, but: {error}"}
 
     def _saved(self, part: str) -> Any:
-        return (
-            getattr(pool_results(self.path), part)
-            if len(self.sitting.pending) < self.sitting.n_answers
-            else None
-        )
+        return getattr(pool_results(self.path), part) if len(self.sitting.pending) < self.sitting.n_answers else None
 
     def still_spec(self) -> dict[str, Any]:
         names = [stage.partition("\n")[0] for stage in self.stages]
@@ -114,17 +102,15 @@ class ReasoningTest(_Experiment):
         you, study = self._saved("scores").people.iloc[0], datasets.jansen("logic")
         rank = 100 * study.table["n"][study.table["score"] < you["score"]].sum() / study.n_people
         sentence = (
-            f"You scored {you['score']:.0f}. You expected {you['estimate_before']:.0f} before the test and {you['estimate']:.0f} after it, "
-            f"and thought that {you['percentile']:.0f} in 100 would score lower. In Jansen et al.'s logic study {rank:.0f} in 100 did, "
+            f"You scored {you['score']:.0f}. You expected {you['estimate_before']:.0f} "
+            f"before the test and {you['estimate']:.0f} after it, "
+            f"and thought that {you['percentile']:.0f} in 100 would score lower. In "
+            f"Jansen et al.'s logic study {rank:.0f} in 100 did, "
             "but their questions were different, so take the comparison lightly."
         )
         place = pd.DataFrame({"score": [you["score"]], "estimate": [you["estimate"]]})
-        dot = charts.scatter(
-            place, "score", "estimate", mark={"color": RED, "size": 260, "opacity": 1, "clip": False}
-        )
-        return sentence, (study.plot() + dot).properties(
-            title="You (red) among the logic study's 3,543 people"
-        )
+        dot = charts.scatter(place, "score", "estimate", mark={"color": RED, "size": 260, "opacity": 1, "clip": False})
+        return sentence, (study.plot() + dot).properties(title="You (red) among the logic study's 3,543 people")
 
 
 class PerceptionTasks(_Experiment):
@@ -156,6 +142,4 @@ class PerceptionTasks(_Experiment):
         tasks = test.groupby("condition", observed=True)["task"].first()
         sentence = f"Your conditions were {'; '.join(f'{name} in {task}' for name, task in tasks.items())}. "
         sentence += f"You got {test['correct'].mean():.0%} of the test trials right."
-        return sentence, charts.means(
-            test, "condition", "confidence", y_title="Your mean rating", y_range=(1, 6)
-        )
+        return sentence, charts.means(test, "condition", "confidence", y_title="Your mean rating", y_range=(1, 6))

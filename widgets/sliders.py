@@ -1,7 +1,7 @@
 """The sliders that several widgets use, so that each parameter has one name and one range."""
 
+from toolkit.core.code_text import call_text
 from toolkit.diffusion.model import DDM
-from toolkit.input.audit import call_text
 from widgets.explorer import Slider
 
 PRIOR_MEAN = Slider("prior_mean", "Prior mean μ", 0.0, -2, 2, 0.01)

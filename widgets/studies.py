@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from toolkit import charts
+from toolkit.core.code_text import call_text
 from toolkit.core.results import state_p
-from toolkit.input.audit import call_text
 from toolkit.planning.jansen_study import JansenStudy
 from toolkit.planning.runs import parameter_recovery
 from toolkit.self_assessment.compare import compare_accounts
@@ -37,9 +37,7 @@ class QuartileIllusion(Explorer):
         table = quartiles(people).table
         gap = (table["estimate"] - table["score"]).to_numpy()
         readout = f"Estimate minus score: {gap[0]:+.1f} in the bottom quartile, {gap[-1]:+.1f} in the top."
-        return Frame(
-            {"quartiles": table}, readout, people, call_text("noisy_guessers", **self.values, seed=1)
-        )
+        return Frame({"quartiles": table}, readout, people, call_text("noisy_guessers", **self.values, seed=1))
 
 
 class DunningKrugerCurve(Explorer):
@@ -56,17 +54,13 @@ class DunningKrugerCurve(Explorer):
     def chart(self) -> Any:
         return charts.estimates_by_score(self.test[0], self.scores and self.scores.table, named("curve"))
 
-    def frame(self, **settings: float) -> Frame:
+    def frame(self, **settings: Any) -> Frame:
         model = SelfAssessor(*self.test, **settings)
         curve = model.predict()
-        readout = (
-            f"Estimate at the lowest score {curve.iloc[0]:.1f}, and at the highest {curve.iloc[-1]:.1f}."
-        )
+        readout = f"Estimate at the lowest score {curve.iloc[0]:.1f}, and at the highest {curve.iloc[-1]:.1f}."
         if self.scores:
             readout = f"SSE {self.scores.sse(model.predict(self.scores.summary.score)):,.0f}. {readout}"
-        return Frame(
-            {"curve": charts.long_form(curve.rename("model"), "estimate")}, readout, model, f"tk.{model!r}"
-        )
+        return Frame({"curve": charts.long_form(curve.rename("model"), "estimate")}, readout, model, f"tk.{model!r}")
 
 
 class OneStudy(Explorer):
@@ -85,11 +79,12 @@ class OneStudy(Explorer):
         result = compare_accounts(scores)
         low, high = result.performance_dependent.intervals["alpha"]
         fitted = result.performance_dependent.params["alpha"]
-        readout = f"Fitted α = {fitted:.2f} (95% interval {low:.2f} to {high:.2f}), {state_p(result.p_value)}. Verdict: {result.verdict}."
-        tables = {"means": scores.table, "curves": charts.long_form(result.curves, "estimate")}
-        return Frame(
-            tables, readout, result, f"tk.compare_accounts(tk.{model!r}.simulate({n_people}, seed={seed}))"
+        readout = (
+            f"Fitted α = {fitted:.2f} (95% interval {low:.2f} to {high:.2f}), "
+            f"{state_p(result.p_value)}. Verdict: {result.verdict}."
         )
+        tables = {"means": scores.table, "curves": charts.long_form(result.curves, "estimate")}
+        return Frame(tables, readout, result, f"tk.compare_accounts(tk.{model!r}.simulate({n_people}, seed={seed}))")
 
 
 class RecoveryCloud(Explorer):
@@ -107,9 +102,7 @@ class RecoveryCloud(Explorer):
 
     def frame(self, n_people: int, noise: float) -> Frame:
         result = parameter_recovery(JansenStudy(n_people=n_people, noise=noise), 50, seed=1)
-        fits = pd.DataFrame(
-            result.runs["estimate"].to_numpy().reshape(-1, 3), columns=result.table["parameter"]
-        )
+        fits = pd.DataFrame(result.runs["estimate"].to_numpy().reshape(-1, 3), columns=result.table["parameter"])
         error = result.table.set_index("parameter")["rmse"]
         readout = f"Typical error (RMSE): {error['alpha']:.3f} in α, and {error['epsilon']:.3f} in ε₀."
         code = call_text("parameter_recovery", call_text("JansenStudy", **self.values), "50", seed=1)

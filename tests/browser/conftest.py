@@ -12,9 +12,7 @@ expect.set_options(timeout=60_000)
 @pytest.fixture(scope="module")
 def browser():
     if find_chromium() is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "no Chromium on PATH or in CONFIDENCE_LAB_CHROMIUM"
-        )
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH or in CONFIDENCE_LAB_CHROMIUM")
     with sync_playwright() as playwright:
         yield launch_browser(playwright)
 

@@ -23,9 +23,7 @@ def test_from_upload_to_downloaded_report(lab, tmp_path):
         .simulate(150, seed=1)
         .people.rename(columns={"score": "Points", "estimate": "Predicted"})
     )
-    people.assign(Section=["<img src=x onerror=alert(1)>", "$b$"] * 75).to_excel(
-        tmp_path / "exam.xlsx", index=False
-    )
+    people.assign(Section=["<img src=x onerror=alert(1)>", "$b$"] * 75).to_excel(tmp_path / "exam.xlsx", index=False)
     chooser.set_input_files(tmp_path / "exam.xlsx")
     expect(widget.get_by_label("True score")).to_have_value("Points")
     analyse.click()
@@ -43,9 +41,7 @@ def test_from_upload_to_downloaded_report(lab, tmp_path):
     # Larger than the 10 MB that Jupyter's server accepts in one message.
     for name, n in {"big": 300_000, "small": 300}.items():
         trials = tk.DDM().simulate(n, seed=1, confidence_rt=0.3)
-        trials.assign(rt=1000 * trials.rt).drop(columns="confidence_rt").to_csv(
-            tmp_path / f"{name}.csv", index=False
-        )
+        trials.assign(rt=1000 * trials.rt).drop(columns="confidence_rt").to_csv(tmp_path / f"{name}.csv", index=False)
     assert (tmp_path / "big.csv").stat().st_size > 11e6
     chooser.set_input_files([tmp_path / "big.csv", tmp_path / "small.csv"])
     expect(widget.get_by_label("Response times are in")).to_have_value("ms")
@@ -56,9 +52,7 @@ def test_from_upload_to_downloaded_report(lab, tmp_path):
     download.value.save_as(tmp_path / "report.html")
     with lab.page.expect_download() as download:
         widget.get_by_role("button", name="Download tables and figures").click()
-    assert {"fit_ddm.csv", "fit_ddm.svg", "fit_ddm.png"} <= set(
-        zipfile.ZipFile(download.value.path()).namelist()
-    )
+    assert {"fit_ddm.csv", "fit_ddm.svg", "fit_ddm.png"} <= set(zipfile.ZipFile(download.value.path()).namelist())
     assert lab.errors == []
 
     page = lab.page.context.new_page()

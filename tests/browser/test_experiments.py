@@ -13,7 +13,8 @@ plans.FORMS["short"] = {"training": ((0,), 3), "test": ((0,), 3)}
 """
 WATCH = """(stage) => {
     window.seen = [];
-    new MutationObserver(() => seen.push([stage.dataset.screen, performance.now()])).observe(stage, { attributeFilter: ["data-screen"] });
+    const note = () => seen.push([stage.dataset.screen, performance.now()]);
+    new MutationObserver(note).observe(stage, { attributeFilter: ["data-screen"] });
 }"""
 # Presses a key a set time after a screen appears, and returns how long that really took.
 PRESS_AFTER = """async (stage, [screen, delay, key]) => {
@@ -45,9 +46,7 @@ def play(lab, stage, delays):
         following = lab.page.wait_for_function(
             "() => !['stimulus', 'blank'].includes(seen.at(-1)[0]) && seen.at(-1)[0]"
         ).json_value()
-        taken.append(
-            (rt, stage.evaluate(PRESS_AFTER, ["rating", 150, "9"]) if following == "rating" else None)
-        )
+        taken.append((rt, stage.evaluate(PRESS_AFTER, ["rating", 150, "9"]) if following == "rating" else None))
     return taken
 
 
@@ -92,10 +91,7 @@ def test_trials_survive_a_reload_and_a_restart_and_keys_stay_in_the_task(lab):
     stage = start(lab, "Start")
     for key in ["d", "d", "x", "a", "m", "0", "0", "Shift+Enter"]:
         lab.page.keyboard.press(key)
-    assert lab.notebook("return panel.content.model.toJSON().cells.map((cell) => cell.cell_type)") == [
-        "code",
-        "code",
-    ]
+    assert lab.notebook("return panel.content.model.toJSON().cells.map((cell) => cell.cell_type)") == ["code", "code"]
     expect(lab.page.locator(".jp-Dialog")).to_have_count(0)
     play(lab, stage, [250] * 2)
     expect(status).to_contain_text("2 of 18")
@@ -130,16 +126,12 @@ def test_the_reasoning_study_from_first_estimate_to_the_curve(lab):
     stage.get_by_role("spinbutton").clear()
     enter(14)
     expect(lab.page.locator(".lab-readout")).to_contain_text("1 of 23")
-    items = [
-        step for step in Sitting.latest(folder / "my-results", "reasoning").steps if step["type"] == "choice"
-    ]
+    items = [step for step in Sitting.latest(folder / "my-results", "reasoning").steps if step["type"] == "choice"]
     for number, item in enumerate(items):
         expect(stage).to_contain_text(item["title"])
         if number == 0:
             lab.screenshot(stage, "reasoning-item")
-        choice = next(
-            option for option in item["options"] if (option == item["record"]["key"]) == (number < 7)
-        )
+        choice = next(option for option in item["options"] if (option == item["record"]["key"]) == (number < 7))
         stage.get_by_role("button", name=choice, exact=True).click()
     enter(12)
     expect(stage).to_contain_text("Out of 100")

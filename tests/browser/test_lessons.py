@@ -24,9 +24,7 @@ def move_every_slider(widget):
         assert slider.get_attribute("aria-label")
         before = picture(widget)
         at_top = float(slider.input_value()) >= float(slider.get_attribute("max"))
-        repainted(
-            widget, lambda slider=slider, at_top=at_top: slider.press("PageDown" if at_top else "PageUp")
-        )
+        repainted(widget, lambda slider=slider, at_top=at_top: slider.press("PageDown" if at_top else "PageUp"))
         widget.page.wait_for_function(
             "([canvas, before]) => canvas.toDataURL() !== before",
             arg=[widget.locator("canvas").element_handle(), before],

@@ -34,9 +34,7 @@ def test_eq_2_against_adaptive_integration():
 
         shares = {1: ddm.accuracy, -1: 1 - ddm.accuracy}
         return sum(
-            p * integrate.fixed_quad(term, -8, 8, args=(t, sign), n=300)[0]
-            for t in times
-            for sign, p in shares.items()
+            p * integrate.fixed_quad(term, -8, 8, args=(t, sign), n=300)[0] for t in times for sign, p in shares.items()
         )
 
     best = optimize.minimize_scalar(gap, bounds=(0, 0.5), options={"xatol": 1e-8}).x
@@ -67,9 +65,7 @@ def test_the_papers_search_lands_on_the_exact_value(source):
     if "schedule" in source:
         trials = trials.assign(feedback_spread=0.02)
     exact = tk.fit_beliefs(trials).table.subjective_drift
-    found = pd.DataFrame(
-        [tk.fit_beliefs(trials, method="search", seed=k).table.subjective_drift for k in range(20)]
-    )
+    found = pd.DataFrame([tk.fit_beliefs(trials, method="search", seed=k).table.subjective_drift for k in range(20)])
     assert (abs(found.mean() - exact) < 3 * found.sem() + 0.0005).all()  # half the search's own step
     assert (found.std() < 0.1 * exact).all()
 

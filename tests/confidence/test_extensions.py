@@ -43,17 +43,13 @@ def test_a_class_of_observers_matches_the_closed_forms_and_bends():
     assert (alike.score.mean(), alike.estimate.mean()) == pytest.approx(
         (20 * ddm.accuracy, 20 * ddm.expected_confidence(0.4)), abs=0.04
     )
-    modest, bold = (
-        tk.compare_accounts(tk.diffusion_class(3_000, subjective_drift=v, seed=1)) for v in (0.03, 0.12)
-    )
+    modest, bold = (tk.compare_accounts(tk.diffusion_class(3_000, subjective_drift=v, seed=1)) for v in (0.03, 0.12))
     assert modest.verdict == bold.verdict == "performance-dependent"
     assert modest.bayesian.params["prior_mean"] < bold.bayesian.params["prior_mean"]
 
 
 def test_always_saying_correct_has_epsilon_equal_to_the_error_rate():
     row = tk.error_awareness(
-        pd.DataFrame(
-            {"participant": [1] * 4 + [2], "correct": [1, 1, 1, 0, 0], "confidence": [6, 5, 6, 6, 1]}
-        )
+        pd.DataFrame({"participant": [1] * 4 + [2], "correct": [1, 1, 1, 0, 0], "confidence": [6, 5, 6, 6, 1]})
     ).table.iloc[0]
     assert (row.epsilon, row.error_rate, row.gain) == (0.25, 0.25, 0)

@@ -32,8 +32,7 @@ def test_the_likelihood_is_the_product_of_its_parts():
     fitted = tk.Rater(ddm, row.drift_ratio, row.noise, row.filter(like="criterion").tolist())
     shares = {time: fitted.rating_shares(time) for time in (0.2, 0.9)}
     chances = [
-        shares[t.confidence_rt].loc[t.confidence, "correct" if t.correct else "error"]
-        for t in trials.itertuples()
+        shares[t.confidence_rt].loc[t.confidence, "correct" if t.correct else "error"] for t in trials.itertuples()
     ]
     assert row.loglik == pytest.approx(ddm.loglik(trials) + np.log(0.98 * np.array(chances) + 0.02 / 6).sum())
 
@@ -65,11 +64,7 @@ def test_belief_ratio_and_noise_are_recovered_with_literal_criteria(levels):
 
 @pytest.mark.parametrize("criteria", [(0.8,), (-2, -0.5, 0.5, 2, 3.5)])
 def test_criteria_are_recovered_without_confidence_rts(criteria):
-    trials = (
-        rater(criteria=criteria, noise=0)
-        .simulate(20_000, confidence_rt=0.5, seed=1)
-        .drop(columns="confidence_rt")
-    )
+    trials = rater(criteria=criteria, noise=0).simulate(20_000, confidence_rt=0.5, seed=1).drop(columns="confidence_rt")
     trials.loc[:399, "confidence"] = 1 + np.arange(400) % (len(criteria) + 1)  # the model's 2% of lapses
     row = tk.fit_confidence(trials, post_decision_time=0.5).table.iloc[0]
     assert row.filter(like="criterion").tolist() == pytest.approx(criteria, abs=0.1)

@@ -31,10 +31,7 @@ def test_exp_and_log_agree_with_numpy():
 def test_ziggurat_is_normal_into_the_tails():
     draws = normals(5_000_000, np.uint64(7))
     edges = np.array([-np.inf, *np.arange(-4.25, 4.3, 0.125), np.inf])
-    assert (
-        stats.chisquare(np.histogram(draws, edges)[0], draws.size * np.diff(stats.norm.cdf(edges))).pvalue
-        > 0.01
-    )
+    assert stats.chisquare(np.histogram(draws, edges)[0], draws.size * np.diff(stats.norm.cdf(edges))).pvalue > 0.01
     assert abs(np.corrcoef(draws[1:], draws[:-1])[0, 1]) < 3 / np.sqrt(draws.size)
 
 
@@ -42,16 +39,11 @@ def test_ziggurat_is_normal_into_the_tails():
 def test_newton_climbs_rosenbrock_inside_a_box(high, expected):
     search = new_search(np.array([-1.2, 1.0]), np.full(2, -2.0), np.array([high, 2.0]))
     while True:
-        search.gradient[:], search.hessian[:] = (
-            -optimize.rosen_der(search.point),
-            -optimize.rosen_hess(search.point),
-        )
+        search.gradient[:], search.hessian[:] = (-optimize.rosen_der(search.point), -optimize.rosen_hess(search.point))
         if not advance(search, -optimize.rosen(search.point)):
             break
     np.testing.assert_allclose(search.best, expected, atol=1e-4)
 
 
 def test_profile_interval_finds_crossings_and_stops_at_limits():
-    assert profile_interval(1.0, (0.5, 50.0), lambda x: np.log(x) ** 2) == pytest.approx(
-        (0.5, np.e), abs=1e-3
-    )
+    assert profile_interval(1.0, (0.5, 50.0), lambda x: np.log(x) ** 2) == pytest.approx((0.5, np.e), abs=1e-3)

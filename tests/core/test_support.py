@@ -14,16 +14,12 @@ from toolkit.core.spreadsheet import csv_bytes
 
 def test_editing_a_callee_recompiles_its_cached_caller(tmp_path):
     head = "from toolkit.core.kernels import kernel\n"
-    (tmp_path / "caller.py").write_text(
-        f"{head}from callee import value\n@kernel\ndef call(): return value()\n"
-    )
+    (tmp_path / "caller.py").write_text(f"{head}from callee import value\n@kernel\ndef call(): return value()\n")
     printed = []
     for number in (1, 22):
         (tmp_path / "callee.py").write_text(f"{head}@kernel\ndef value(): return {number}\n")
         printed.append(
-            subprocess.check_output(
-                [sys.executable, "-c", "import caller; print(caller.call())"], cwd=tmp_path
-            )
+            subprocess.check_output([sys.executable, "-c", "import caller; print(caller.call())"], cwd=tmp_path)
         )
     assert list(map(int, printed)) == [1, 22]
 
@@ -50,9 +46,7 @@ def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers():
 
 
 def test_a_result_escapes_text_labels_simulations_and_keeps_files(tmp_path):
-    result = Result(
-        title="<b>", table=pd.DataFrame({"who": ["<script>"]}), notes=["<i>"], simulated=True, draw=list
-    )
+    result = Result(title="<b>", table=pd.DataFrame({"who": ["<script>"]}), notes=["<i>"], simulated=True, draw=list)
     page = result._repr_html_()
     assert "&lt;script&gt;" in page and "<i>" not in page and "(simulated data)" in page
     (tmp_path / "mine.csv").write_text("precious")

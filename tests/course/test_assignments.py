@@ -45,7 +45,10 @@ def test_the_solution_scores_everything_and_a_blank_nothing(name, released, tmp_
 def test_bad_submissions_cost_only_their_own_marks(tmp_path):
     folder, name = tmp_path / "in", "model-comparison"
     fit = tk.compare_accounts(tk.assignment_data(name, "owner"))
-    typed = f"alpha, bic_gain = {fit.performance_dependent.params['alpha']}, {fit.bayesian.bic - fit.performance_dependent.bic}"
+    typed = (
+        f"alpha, bic_gain = {fit.performance_dependent.params['alpha']}, "
+        f"{fit.bayesian.bic - fit.performance_dependent.bic}"
+    )
     solved(name, folder / "owner.ipynb", verdict=typed, student_id='STUDENT_ID = "owner"')
     solved(
         name,
@@ -61,14 +64,7 @@ def test_bad_submissions_cost_only_their_own_marks(tmp_path):
     (folder / "list.ipynb").write_text("[1, 2]")
     main(["grade", name, str(folder), "--output", str(tmp_path / "marks.csv"), "--timeout", "12"])
     marks = pd.read_csv(tmp_path / "marks.csv").set_index("student")
-    assert marks.points.to_dict() == {
-        "'=cmd()": 0,
-        "copier": 10,
-        "exits": 5,
-        "hangs": 10,
-        "list": 0,
-        "owner": 13,
-    }
+    assert marks.points.to_dict() == {"'=cmd()": 0, "copier": 10, "exits": 5, "hangs": 10, "list": 0, "owner": 13}
     for student, words in {
         "copier": "STUDENT_ID is 'owner'",
         "hangs": "timed out",

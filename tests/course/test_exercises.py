@@ -32,13 +32,7 @@ def test_every_lesson_has_its_parts_and_every_exercise_a_place(repository):
         code = [cell for cell in cells if cell.cell_type == "code"]
         text = "\n".join(cell.source for cell in cells)
         assert all(cell.execution_count for cell in code), f"{path.name}: nbval skips cells that were not run"
-        for part in (
-            "**The puzzle.**",
-            "**After this lesson you can**",
-            "**Time:**",
-            "**Predict, then",
-            "## Summary",
-        ):
+        for part in ("**The puzzle.**", "**After this lesson you can**", "**Time:**", "**Predict, then", "## Summary"):
             assert part in text, (path.name, part)
         stills = [
             output.data
@@ -48,9 +42,7 @@ def test_every_lesson_has_its_parts_and_every_exercise_a_place(repository):
         ]
         assert stills and all("image/png" in data for data in stills)
         checks = [
-            (found, cell)
-            for cell in code
-            for found in re.findall(r'tk\.check\("([\w-]+)", (\w+)\)', cell.source)
+            (found, cell) for cell in code for found in re.findall(r'tk\.check\("([\w-]+)", (\w+)\)', cell.source)
         ]
         assert len(checks) >= 3
         for (key, name), cell in checks:

@@ -15,11 +15,7 @@ def race(text, options):
         for a, word, b in re.findall(r"(\w+) finished (before|after) (\w+)", text)
     ]
     place = ["first", "second", "third", "fourth", "last"].index(re.search(r"finished (\w+)\?", text)[1])
-    return [
-        order[place]
-        for order in permutations(options)
-        if all(order.index(a) < order.index(b) for a, b in pairs)
-    ]
+    return [order[place] for order in permutations(options) if all(order.index(a) < order.index(b) for a, b in pairs)]
 
 
 def weekday(text, _):

@@ -51,9 +51,7 @@ def answers(sitting, n_right=12):
         if step["type"] == "choice":
             items += 1
             response = next(
-                option
-                for option in step["options"]
-                if (option == step["record"]["key"]) == (items <= n_right)
+                option for option in step["options"] if (option == step["record"]["key"]) == (items <= n_right)
             )
         else:
             response = 15 if step["type"] == "number" else "left"
@@ -97,22 +95,24 @@ def test_pooling_survives_what_a_class_hands_in(tmp_path):
     training = pooled.trials[pooled.trials.phase == "training"]
     assert (training.feedback == training.correct).all()
     assert (
-        pooled.table.status.str.contains("skipped").sum()
-        == pooled.table.status.str.contains("another file").sum()
-        == 1
+        pooled.table.status.str.contains("skipped").sum() == pooled.table.status.str.contains("another file").sum() == 1
     )
 
 
 def test_files_of_format_1_open(tmp_path):
-    header = "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+    header = (
+        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+    )
     row = "perception-short-feedback,p0123456789,22,test,positive,letters,1,1,easy,72,8,left,left,1,0.6125,5,0.31,"
     (tmp_path / "old.csv").write_text(f"{header}\n1,{row}\n")
     (tmp_path / "future.csv").write_text(f"{header}\n2,{row}\n")
     pooled = tk.pool_results(tmp_path)
-    assert pooled.trials.loc[0, ["condition", "correct", "rt", "confidence"]].tolist() == [
-        "positive",
-        True,
-        0.6125,
-        5,
-    ]
+    assert pooled.trials.loc[0, ["condition", "correct", "rt", "confidence"]].tolist() == ["positive", True, 0.6125, 5]
     assert "newer release" in pooled.table.status[0]

@@ -26,18 +26,14 @@ def test_experiment_1_is_cleaned_as_in_the_paper(real_trials, real_test):
 def test_the_simulations_have_the_full_design(experiment):
     trials = tk.datasets.simulate_van_marcke(experiment, seed=1, n_participants=36)
     assert (
-        trials.equals(tk.datasets.simulate_van_marcke(experiment, seed=1, n_participants=36))
-        and trials.simulated.all()
+        trials.equals(tk.datasets.simulate_van_marcke(experiment, seed=1, n_participants=36)) and trials.simulated.all()
     )
     training, test = (trials[trials.phase == phase] for phase in ("training", "test"))
     assert (
         set(training.groupby(["participant", "task", "condition", "block"]).size()) == {24}
         and training.trial.max() == 120
     )
-    assert (
-        set(test.groupby(["participant", "task", "block", "difficulty"]).size()) == {24}
-        and test.trial.max() == 216
-    )
+    assert set(test.groupby(["participant", "task", "block", "difficulty"]).size()) == {24} and test.trial.max() == 216
     assert set(test.groupby(["task", "condition"]).participant.nunique()) == {12}
     assert training.confidence.isna().all() and test.feedback.isna().all()
     assert test.groupby("condition").confidence.mean().is_monotonic_increasing
@@ -46,12 +42,8 @@ def test_the_simulations_have_the_full_design(experiment):
         ranges = np.array([(5, 30), (32, 36), (37, 62), (37, 62), (70, 95), (63, 67)])
         assert (shown.min() >= ranges[:, 0]).all() and (shown.max() <= ranges[:, 1]).all()
     else:
-        assert (training.feedback == training.correct).all() and (
-            training.difficulty == training.condition
-        ).all()
-        np.testing.assert_allclose(
-            training.groupby("condition").correct.mean(), [0.60, 0.79, 0.95], atol=0.03
-        )
+        assert (training.feedback == training.correct).all() and (training.difficulty == training.condition).all()
+        np.testing.assert_allclose(training.groupby("condition").correct.mean(), [0.60, 0.79, 0.95], atol=0.03)
 
 
 def write_raw_files(folder, trials):

@@ -25,9 +25,7 @@ def test_experiment_1_against_the_reference_fits(real_test, reference):
     means = table.groupby("condition")[["bound", "non_decision"]].mean()
     np.testing.assert_allclose(means.bound, [0.0718, 0.0688, 0.0692], atol=5e-5)
     np.testing.assert_allclose(means.non_decision, [0.378, 0.372, 0.371], atol=5e-4)
-    assert [tk.repeated_anova(table, name).F.iloc[0] for name in means] == pytest.approx(
-        [1.19, 0.20], abs=0.005
-    )
+    assert [tk.repeated_anova(table, name).F.iloc[0] for name in means] == pytest.approx([1.19, 0.20], abs=0.005)
 
 
 @pytest.mark.parametrize("deadline", [None, 1.0])
@@ -89,9 +87,7 @@ def test_a_deadline_enters_the_likelihood():
 @pytest.mark.parametrize(("name", "value"), [("drift", 0.2), ("bound", 0.11), ("non_decision", 0.45)])
 def test_information_criteria_find_the_parameter_that_differs(name, value):
     other = tk.DDM(**{**vars(TRUTH), name: value})
-    trials = pd.concat(
-        [TRUTH.simulate(1_500, seed=1).assign(c="a"), other.simulate(1_500, seed=2).assign(c="b")]
-    )
+    trials = pd.concat([TRUTH.simulate(1_500, seed=1).assign(c="a"), other.simulate(1_500, seed=2).assign(c="b")])
     fits = {split: tk.fit_ddm(trials, **{f"{split}_by": "c"}) for split in NAMES}
     assert min(fits, key=lambda k: fits[k].bic) == min(fits, key=lambda k: fits[k].aic) == name
     assert fits[name].table[f"{name}_b"][0] == pytest.approx(value, rel=0.06)
@@ -171,7 +167,5 @@ def test_the_papers_fit_on_walks_and_without_errors():
 
 
 def test_the_papers_fit_is_seeded_on_any_number_of_threads(simulated_test):
-    tables = [
-        tk.fit_ddm(simulated_test, "participant", method="quantiles", seed=1, threads=n).table for n in (1, 3)
-    ]
+    tables = [tk.fit_ddm(simulated_test, "participant", method="quantiles", seed=1, threads=n).table for n in (1, 3)]
     assert tables[0].equals(tables[1])

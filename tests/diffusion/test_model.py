@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numba
 import numpy as np
 import pytest
@@ -18,9 +20,7 @@ MODELS = [
 def images(t, v, a):
     """The method of images with 201 terms, in units of the noise."""
     distance = a * (1 + 4 * np.arange(-100, 101))[:, None]
-    return (distance / np.sqrt(2 * np.pi * t**3) * np.exp(v * a - v * v * t / 2 - distance**2 / (2 * t))).sum(
-        axis=0
-    )
+    return (distance / np.sqrt(2 * np.pi * t**3) * np.exp(v * a - v * v * t / 2 - distance**2 / (2 * t))).sum(axis=0)
 
 
 def test_the_value_on_which_six_packages_agree():
@@ -32,11 +32,9 @@ def test_the_value_on_which_six_packages_agree():
 def test_density_distribution_and_quantiles_agree(ddm):
     levels = np.array([1e-9, 0.001, 0.1, 0.5, 0.9, 0.9999])
     rt = ddm.quantile(levels)
-    np.testing.assert_allclose(
-        ddm.pdf(rt), images(rt - ddm.non_decision, ddm.drift * 10, ddm.bound * 10), rtol=1e-9
-    )
+    np.testing.assert_allclose(ddm.pdf(rt), images(rt - ddm.non_decision, ddm.drift * 10, ddm.bound * 10), rtol=1e-9)
     np.testing.assert_allclose(ddm.cdf(rt, True) + ddm.cdf(rt, False), levels, rtol=1e-6)
-    for start, end in zip(rt, rt[1:], strict=False):
+    for start, end in pairwise(rt):
         assert ddm.cdf(end) - ddm.cdf(start) == pytest.approx(
             integrate.quad(ddm.pdf, start, end, epsabs=1e-12)[0], abs=1e-10
         )
@@ -54,10 +52,7 @@ def test_exact_trials_follow_the_distribution(ddm):
     trials = ddm.simulate(200_000, seed=1)
     assert stats.kstest(trials.rt, lambda t: ddm.cdf(t, True) + ddm.cdf(t, False)).pvalue > 0.01
     assert abs(trials.rt.mean() - ddm.mean_rt) < 3.5 * trials.rt.sem()
-    assert (
-        stats.binomtest(trials.correct.sum(), len(trials), special.expit(200 * ddm.drift * ddm.bound)).pvalue
-        > 0.001
-    )
+    assert stats.binomtest(trials.correct.sum(), len(trials), special.expit(200 * ddm.drift * ddm.bound)).pvalue > 0.001
     assert trials.simulated.all()
 
 
@@ -92,12 +87,9 @@ def test_seeds_fix_the_result_on_any_number_of_threads(monkeypatch, method, n):
 def test_the_heatmap_is_a_ratio_of_densities():
     belief, evidence, time = {0.02: 1, 0.2: 3}, np.array([-0.1, 0.0, 0.05, 0.2]), 0.7
     toward, away = (
-        sum(w * stats.norm.pdf(evidence, s * v * time, 0.1 * time**0.5) for v, w in belief.items())
-        for s in (1, -1)
+        sum(w * stats.norm.pdf(evidence, s * v * time, 0.1 * time**0.5) for v, w in belief.items()) for s in (1, -1)
     )
-    np.testing.assert_allclose(
-        tk.DDM(subjective_drift=belief).confidence(evidence, time), toward / (toward + away)
-    )
+    np.testing.assert_allclose(tk.DDM(subjective_drift=belief).confidence(evidence, time), toward / (toward + away))
     single = tk.DDM(subjective_drift=0.05).heatmap().table
     np.testing.assert_allclose(single.confidence, special.expit(10 * single.evidence))
 

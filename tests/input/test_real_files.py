@@ -8,15 +8,10 @@ import toolkit as tk
 
 def test_jansens_participants_give_the_fit_of_the_summary_table(samples):
     scores = tk.read_scores(
-        samples / "jansen_logic_participants.csv",
-        estimate="absAssess1",
-        percentile="relAssess1",
-        n_items=20,
-        guess=0.2,
+        samples / "jansen_logic_participants.csv", estimate="absAssess1", percentile="relAssess1", n_items=20, guess=0.2
     )
     own, shipped = (
-        tk.compare_accounts(data).table.select_dtypes("number")
-        for data in (scores, tk.datasets.jansen("logic"))
+        tk.compare_accounts(data).table.select_dtypes("number") for data in (scores, tk.datasets.jansen("logic"))
     )
     np.testing.assert_allclose(own, shipped, rtol=1e-5)
     assert scores.people.percentile.mean() == pytest.approx(52.44, abs=0.005)
@@ -25,9 +20,7 @@ def test_jansens_participants_give_the_fit_of_the_summary_table(samples):
 
 
 def test_pennycook(samples):
-    scores = tk.read_scores(
-        samples / "pennycook_crt.csv", score="CRT_sum", estimate="Estimate", n_items=8, guess=0
-    )
+    scores = tk.read_scores(samples / "pennycook_crt.csv", score="CRT_sum", estimate="Estimate", n_items=8, guess=0)
     assert [scores.n_people, *scores.people.mean()] == pytest.approx([183, 3.88, 5.59], abs=0.005)
 
 
@@ -42,12 +35,12 @@ def test_gignac(samples):
 
 def test_faivre(samples):
     trials = tk.read_trials(samples / "data_Faivre_2018_bioRxiv.csv")
-    assert (
-        len(trials),
-        round(trials.correct.mean(), 3),
-        trials.confidence.min(),
-        trials.confidence.max(),
-    ) == (8_092, 0.748, 1, 6)
+    assert (len(trials), round(trials.correct.mean(), 3), trials.confidence.min(), trials.confidence.max()) == (
+        8_092,
+        0.748,
+        1,
+        6,
+    )
 
 
 def test_lebreton(samples):
@@ -93,9 +86,7 @@ def test_psychopy(samples):
         "rt": "RTdec",
         "confidence": "SR_conf",
     }
-    trials = tk.read_trials(
-        samples / "psychopy_rdm.csv", **names, where={"Trialtype": "Main", "scale": "conf"}
-    )
+    trials = tk.read_trials(samples / "psychopy_rdm.csv", **names, where={"Trialtype": "Main", "scale": "conf"})
     assert (len(trials), trials.confidence.count(), trials.confidence.min()) == (288, 285, -0.98)
 
 

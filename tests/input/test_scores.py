@@ -99,9 +99,7 @@ def test_a_qualtrics_export(saved):
 
 def test_missing_marks_and_footers_are_left_out_and_reported(saved, capsys):
     marks = ["absent", "NULL", "", "N/A", "-", "#N/A", "-99", "sick"]
-    scores = read(
-        saved(CSV + "".join(f"x,{mark},5\n" for mark in marks) + "Average,5.4,6.6\n"), missing="sick"
-    )
+    scores = read(saved(CSV + "".join(f"x,{mark},5\n" for mark in marks) + "Average,5.4,6.6\n"), missing="sick")
     assert pairs(scores) == EXPECTED
     assert reasons(scores) == {"summary row, such as a mean": 1, "no score": 8}
     assert "Left out 8 rows: no score." in capsys.readouterr().out
@@ -113,9 +111,7 @@ def test_a_student_called_max_is_no_summary_but_a_footer_of_them_is(saved):
 
 
 def test_a_level_called_average_is_no_summary(saved):
-    assert (
-        read(saved("Level,Points,Predicted\nhigh,9,9\naverage,5,6\nlow,2,4\n"), group="Level").n_people == 3
-    )
+    assert read(saved("Level,Points,Predicted\nhigh,9,9\naverage,5,6\nlow,2,4\n"), group="Level").n_people == 3
 
 
 @pytest.mark.parametrize(
@@ -127,9 +123,11 @@ def test_a_level_called_average_is_no_summary(saved):
     ],
 )
 def test_rounded_percentages_become_the_points_they_stand_for(cells, options):
-    assert read(
-        pd.DataFrame({"Points": cells, "Predicted": 5}), n_items=30, **options
-    ).people.score.tolist() == [10, 20, 30]
+    assert read(pd.DataFrame({"Points": cells, "Predicted": 5}), n_items=30, **options).people.score.tolist() == [
+        10,
+        20,
+        30,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -173,11 +171,7 @@ def test_other_refusals(saved, tmp_path, monkeypatch):
 
 def test_jansens_exclusion_rules_count_each_person_once():
     people = pd.DataFrame(
-        {
-            "ok": ["no", *["yes"] * 6],
-            "seconds": [10, 299, *[300] * 5],
-            "ip": ["a", "b", "c", "c", None, "a", "d"],
-        }
+        {"ok": ["no", *["yes"] * 6], "seconds": [10, 299, *[300] * 5], "ip": ["a", "b", "c", "c", None, "a", "d"]}
     )
     kept = tk.exclude_people(people, attention="ok", duration="seconds", identifier="ip")
     assert kept.ip.tolist() == ["a", "d"]

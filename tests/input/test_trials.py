@@ -25,17 +25,13 @@ def test_the_confidence_database_needs_no_arguments(tmp_path):
     CLEAN.assign(Notes="anything, at all").to_csv(tmp_path / "data.csv", index=False)
     trials = tk.read_trials(tmp_path / "data.csv")
     assert list(trials.columns) == ["participant", "stimulus", "response", "correct", "rt", "confidence"]
-    assert (
-        trials.correct.tolist() == [True, False, True, True] and trials.rt.tolist() == CLEAN.RT_dec.tolist()
-    )
+    assert trials.correct.tolist() == [True, False, True, True] and trials.rt.tolist() == CLEAN.RT_dec.tolist()
     assert reasons(trials) == {}
 
 
 @given(
     seed=st.integers(0, 10**6),
-    words=st.sampled_from(
-        [("1", "0"), ("TRUE", "FALSE"), ("True", "False"), ("1.0", "0.0"), ("correct", "error")]
-    ),
+    words=st.sampled_from([("1", "0"), ("TRUE", "FALSE"), ("True", "False"), ("1.0", "0.0"), ("correct", "error")]),
     style=st.sampled_from([("s", 1, "."), ("s", 1, ","), ("ms", 1000, ".")]),
 )
 def test_units_marks_and_words_give_the_same_trials(tmp_path, seed, words, style):
@@ -53,6 +49,11 @@ def test_thousands_are_not_taken_for_decimals(slow):
         tk.read_trials(CLEAN.assign(RT_dec=["512", slow, "877", "640"]), rt_unit="ms").rt.tolist()
         == CLEAN.RT_dec.tolist()
     )
+
+
+def test_headers_with_spaces_and_full_width_digits():
+    typed = CLEAN.astype(str).rename(columns={"RT_dec": "RT Dec"}).replace("0.512", "０．５１２")
+    assert tk.read_trials(typed).rt.tolist() == CLEAN.RT_dec.tolist()
 
 
 def test_one_file_per_participant(tmp_path):
@@ -75,13 +76,7 @@ def test_labels_keep_their_meaning():
 
 def test_incomplete_trials_are_counted():
     extra = pd.DataFrame(
-        {
-            "Subj_idx": 3,
-            "Stimulus": 1,
-            "Response": [np.nan, 1, 1],
-            "Confidence": [1, 1, np.nan],
-            "RT_dec": [1, 0, 1],
-        }
+        {"Subj_idx": 3, "Stimulus": 1, "Response": [np.nan, 1, 1], "Confidence": [1, 1, np.nan], "RT_dec": [1, 0, 1]}
     )
     trials = tk.read_trials(pd.concat([CLEAN, extra]))
     assert len(trials) == 5

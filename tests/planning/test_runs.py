@@ -24,12 +24,8 @@ def test_false_alarms_stay_below_five_per_cent():
 
 
 def test_bootstrap_power_from_the_summary_table():
-    table = tk.power(
-        tk.datasets.jansen("logic"), [30, 100, 250, 500, 1000], 1_000, method="grid", seed=1
-    ).table
-    assert table.power.tolist() == pytest.approx(
-        [0.01, 0.14, 0.46, 0.77, 0.97], abs=0.05
-    )  # 2.5 SE of both simulations
+    table = tk.power(tk.datasets.jansen("logic"), [30, 100, 250, 500, 1000], 1_000, method="grid", seed=1).table
+    assert table.power.tolist() == pytest.approx([0.01, 0.14, 0.46, 0.77, 0.97], abs=0.05)  # 2.5 SE of both simulations
 
 
 @pytest.mark.parametrize(("study", "n"), [(tk.JansenStudy(), 100), (tk.VanMarckeStudy(n_participants=12), 2)])
@@ -39,9 +35,7 @@ def test_model_recovery_at_a_sufficient_size(study, n):
 
 
 def test_power_follows_the_effect_of_feedback():
-    strong, absent = (
-        tk.power(tk.VanMarckeStudy(feedback_weight=w), 8, 20, seed=1).table.power[0] for w in (0.6, 0)
-    )
+    strong, absent = (tk.power(tk.VanMarckeStudy(feedback_weight=w), 8, 20, seed=1).table.power[0] for w in (0.6, 0))
     assert strong > 0.9 and absent <= 0.2
 
 

@@ -12,9 +12,7 @@ HOSTILE = "<script>alert(1)</script>"
 
 def test_a_trials_report_is_whole_inert_and_reproducible(simulated_test, tmp_path, capsys):
     names = {1: HOSTILE, 2: "=1+1", 3: "plain"}
-    trials = simulated_test[simulated_test.participant <= 3].assign(
-        participant=lambda t: t.participant.map(names)
-    )
+    trials = simulated_test[simulated_test.participant <= 3].assign(participant=lambda t: t.participant.map(names))
     trials.to_csv(tmp_path / "trials.csv", index=False)
     report = tk.make_report(tk.clean_trials(tk.read_trials(tmp_path / "trials.csv"), rt_window=(0.1, 3)))
     for heading in (
@@ -47,15 +45,11 @@ def test_a_trials_report_is_whole_inert_and_reproducible(simulated_test, tmp_pat
 def test_an_analysis_that_cannot_run_costs_only_itself():
     people = pd.DataFrame({"score": [1, 1, 2, 2, 3, 3], "estimate": [2, 1, 3, 4, 2, 5]})
     report = tk.make_report(tk.read_scores(people, n_items=5, guess=0))
-    assert (
-        "compare_accounts could not run" in report.warnings[0] and "Over- and underestimation" in report.html
-    )
+    assert "compare_accounts could not run" in report.warnings[0] and "Over- and underestimation" in report.html
 
 
 def test_a_class_is_warned_that_it_cannot_decide():
-    assert (
-        "cannot tell the accounts apart" in tk.make_report(tk.SelfAssessor().simulate(30, seed=1)).warnings[0]
-    )
+    assert "cannot tell the accounts apart" in tk.make_report(tk.SelfAssessor().simulate(30, seed=1)).warnings[0]
 
 
 def test_suggestions_fill_in_the_form(tmp_path):
@@ -67,20 +61,7 @@ def test_suggestions_fill_in_the_form(tmp_path):
     }
     pd.DataFrame(columns).to_csv(tmp_path / "s1.csv", index=False)
     form = preview(tmp_path / "s1.csv").suggested
-    assert (form["kind"], form["rt"], form["rt_unit"], form["confidence"]) == (
-        "trials",
-        "key_resp.rt",
-        "ms",
-        "cj",
-    )
-    report = report_from_form(
-        [tmp_path / "s1.csv"], form | {"rt_window": "0,1-4", "confidence_scale": "0 to 5"}, print
-    )
-    assert report.results["fit_ddm"].table.bound[0] == pytest.approx(
-        tk.fit_ddm(trials).table.bound[0], abs=1e-4
-    )
-    assert (
-        "['s1.csv']" in report.code
-        and "rt_window=(0.1, 4)" in report.code
-        and str(tmp_path) not in report.html
-    )
+    assert (form["kind"], form["rt"], form["rt_unit"], form["confidence"]) == ("trials", "key_resp.rt", "ms", "cj")
+    report = report_from_form([tmp_path / "s1.csv"], form | {"rt_window": "0,1-4", "confidence_scale": "0 to 5"}, print)
+    assert report.results["fit_ddm"].table.bound[0] == pytest.approx(tk.fit_ddm(trials).table.bound[0], abs=1e-4)
+    assert "['s1.csv']" in report.code and "rt_window=(0.1, 4)" in report.code and str(tmp_path) not in report.html

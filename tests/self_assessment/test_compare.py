@@ -18,9 +18,7 @@ CONTINUOUS = {
 
 
 def sse(scores, mu, epsilon, alpha):
-    return scores.sse(
-        tk.SelfAssessor(scores.n_items, scores.guess, mu, 1, epsilon, alpha).predict(scores.table.score)
-    )
+    return scores.sse(tk.SelfAssessor(scores.n_items, scores.guess, mu, 1, epsilon, alpha).predict(scores.table.score))
 
 
 @pytest.mark.parametrize("study", GRID)
@@ -41,19 +39,11 @@ def test_the_independently_computed_fits(study, method, rows):
         assert len(result.landscape) == 2_706
 
 
-@given(
-    st.integers(0, 10**6),
-    st.sampled_from([8, 20, 60]),
-    st.floats(-1.5, 1.5),
-    st.floats(0, 0.5),
-    st.floats(0, 1),
-)
+@given(st.integers(0, 10**6), st.sampled_from([8, 20, 60]), st.floats(-1.5, 1.5), st.floats(0, 0.5), st.floats(0, 1))
 def test_no_general_optimiser_finds_a_better_curve(seed, n_items, mu, epsilon, share):
     scores = tk.SelfAssessor(n_items, 0.25, mu, 1, epsilon, share * epsilon).simulate(80, seed=seed)
     box = [(-5, 5), (0, 0.5), (0, 1)]
-    rival = optimize.minimize(
-        lambda x: sse(scores, x[0], x[1], x[1] * x[2]), [mu, epsilon, share], bounds=box
-    )
+    rival = optimize.minimize(lambda x: sse(scores, x[0], x[1], x[1] * x[2]), [mu, epsilon, share], bounds=box)
     assert tk.compare_accounts(scores).performance_dependent.sse <= rival.fun + 1e-6
 
 
@@ -74,9 +64,7 @@ def test_a_class_names_no_winner_and_learns_what_it_would_take():
     assert {result.verdict for result in results} == {"undecided"}
     assert "cannot tell the accounts apart" in results[0].notes[0]
     needed = tk.compare_accounts(model.simulate(100_000, seed=1)).people_needed
-    assert tk.power(tk.JansenStudy(model), round(needed), seed=1).table.power[0] == pytest.approx(
-        0.8, abs=0.05
-    )
+    assert tk.power(tk.JansenStudy(model), round(needed), seed=1).table.power[0] == pytest.approx(0.8, abs=0.05)
 
 
 def test_a_large_sample_without_the_effect_says_so():

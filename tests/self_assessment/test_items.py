@@ -55,9 +55,7 @@ def test_the_published_lsat_fit():
 
 def test_difficulties_and_their_errors_are_recovered_with_missing_answers():
     rng, truth = np.random.default_rng(1), np.linspace(-2, 2, 60)
-    answers = (rng.random((3_000, 60)) < special.expit(1.3 * rng.normal(size=(3_000, 1)) - truth)).astype(
-        float
-    )
+    answers = (rng.random((3_000, 60)) < special.expit(1.3 * rng.normal(size=(3_000, 1)) - truth)).astype(float)
     answers[rng.random(answers.shape) < 0.3] = np.nan
     fit = tk.fit_rasch(np.column_stack([answers, np.ones(3_000)]))
     z = (fit.table.difficulty[:60] - truth) / fit.table.se[:60]
@@ -84,9 +82,7 @@ def test_known_difficulties_against_adaptive_integration():
         return theta**power * stats.norm.pdf(theta) * q[0] * (1 - q[1])
 
     mass, moment = (integrate.quad(weight, -12, 12, args=(power,))[0] for power in (0, 1))
-    assert tk.SelfAssessor(epsilon=0.1).update([1, 0], [2, -1]).table["mean"][2] == pytest.approx(
-        moment / mass
-    )
+    assert tk.SelfAssessor(epsilon=0.1).update([1, 0], [2, -1]).table["mean"][2] == pytest.approx(moment / mass)
 
 
 def test_updating_recovers_ability():

@@ -26,9 +26,7 @@ def brute_force(model, score, log_prior=None, span=(-25, 25)):
 def test_reference_curves(reference):
     curves = reference("self_assessment_curves.csv")
     for settings, rows in curves.groupby(list(curves.columns[:6])):
-        np.testing.assert_allclose(
-            tk.SelfAssessor(*settings).predict(), rows.expected_estimate, rtol=0, atol=1e-6
-        )
+        np.testing.assert_allclose(tk.SelfAssessor(*settings).predict(), rows.expected_estimate, rtol=0, atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -51,18 +49,12 @@ def test_long_tests_and_extreme_settings_lose_no_accuracy(settings):
 
 @pytest.mark.parametrize(
     ("prior", "span"),
-    [
-        (stats.skewnorm(5, -1, 1.5), (-12, 14)),
-        (stats.uniform(-1, 3), (-1, 2)),
-        (stats.gamma(3, -2), (-1.999999, 45)),
-    ],
+    [(stats.skewnorm(5, -1, 1.5), (-12, 14)), (stats.uniform(-1, 3), (-1, 2)), (stats.gamma(3, -2), (-1.999999, 45))],
 )
 def test_any_scipy_prior(prior, span):
     model = tk.SelfAssessor(prior=prior, epsilon=0.2)
     for score in (0, 9, 20):
-        assert model.posterior(score).estimate == pytest.approx(
-            brute_force(model, score, prior.logpdf, span), abs=1e-6
-        )
+        assert model.posterior(score).estimate == pytest.approx(brute_force(model, score, prior.logpdf, span), abs=1e-6)
 
 
 def test_without_insight_the_posterior_is_the_prior():
@@ -99,8 +91,7 @@ def test_a_simulated_class_is_labelled_and_centred_on_the_curve():
     scores = model.simulate(200_000, seed=1)
     table = scores.table[scores.table.n > 100]
     assert (
-        abs(table.mean_estimate - model.predict(table.score).to_numpy())
-        < 4 * table.sd_estimate / table.n**0.5
+        abs(table.mean_estimate - model.predict(table.score).to_numpy()) < 4 * table.sd_estimate / table.n**0.5
     ).all()
     assert "simulated" in repr(scores) and "simulated" in repr(tk.compare_accounts(scores))
 

@@ -42,11 +42,7 @@ def test_the_standard_error_matches_the_scatter():
 def test_auroc_brier_and_calibration():
     trials = tk.DDM().simulate(4_000, seed=1, confidence_rt=0.4).round({"confidence": 2})
     result = tk.metacognition(trials)
-    row, right, wrong = (
-        result.table.iloc[0],
-        trials.confidence[trials.correct],
-        trials.confidence[~trials.correct],
-    )
+    row, right, wrong = (result.table.iloc[0], trials.confidence[trials.correct], trials.confidence[~trials.correct])
     assert row.auroc2 == pytest.approx(stats.mannwhitneyu(right, wrong).statistic / len(right) / len(wrong))
     assert row.brier == pytest.approx(((trials.confidence - trials.correct) ** 2).mean())
     assert row.overconfidence == pytest.approx(trials.confidence.mean() - trials.correct.mean())
@@ -84,6 +80,4 @@ def test_row_order_labels_and_rating_units_change_nothing(seed):
     changed = trials.sample(frac=1, random_state=seed).assign(confidence=lambda t: 40 + 10 * t.confidence)
     for column in ("stimulus", "response"):
         changed[column] = changed[column].map({0: "z", 1: "a"})
-    np.testing.assert_allclose(
-        tk.metacognition(changed).table[names], tk.metacognition(trials).table[names], atol=1e-4
-    )
+    np.testing.assert_allclose(tk.metacognition(changed).table[names], tk.metacognition(trials).table[names], atol=1e-4)

@@ -7,13 +7,7 @@ import toolkit as tk
 
 # From lmerTest 3.1-3 and car: statistic and denominator df of each term, and the log-likelihood.
 LMERTEST = [
-    (
-        "confidence",
-        "condition + difficulty",
-        [16.646, 159.707, 2.596],
-        [46.99, 47.05, 30743.6],
-        -89053.727 / 2,
-    ),
+    ("confidence", "condition + difficulty", [16.646, 159.707, 2.596], [46.99, 47.05, 30743.6], -89053.727 / 2),
     ("confidence", "condition", [16.637, 1384.92, 2.581], [46.99, 30837, 30837], -89326.644 / 2),
     ("rt", "condition", [2.057, 316.30, 1.024], [47, 30837, 30837], -23909.34 / 2),
     ("correct", "condition", [0.558, 2423.86, 4.528], [np.inf] * 3, -13888.361),
@@ -32,12 +26,7 @@ def test_experiment_1_against_lmertest(real_test, outcome, slopes, statistics, d
 def balanced(slope_sd, seed=1):
     rng = np.random.default_rng(seed)
     who, a, b, _ = np.indices((14, 3, 2, 12)).reshape(4, -1)
-    y = (
-        rng.normal(size=14)[who]
-        + slope_sd * rng.normal(size=(14, 3))[who, a]
-        + 0.4 * a
-        + rng.normal(size=who.size)
-    )
+    y = rng.normal(size=14)[who] + slope_sd * rng.normal(size=(14, 3))[who, a] + 0.4 * a + rng.normal(size=who.size)
     return pd.DataFrame({"participant": who, "condition": a, "side": np.array(["x: 1", "y.2"])[b], "y": y})
 
 
@@ -51,9 +40,7 @@ def test_a_balanced_design_gives_the_classical_f():
 
 def test_repeated_measures_against_statsmodels():
     data = balanced(0.6)
-    classical = (
-        AnovaRM(data, "y", "participant", ["condition", "side"], aggregate_func="mean").fit().anova_table
-    )
+    classical = AnovaRM(data, "y", "participant", ["condition", "side"], aggregate_func="mean").fit().anova_table
     np.testing.assert_allclose(tk.repeated_anova(data, "y", ["condition", "side"]).iloc[:, :4], classical)
 
 

@@ -10,9 +10,7 @@ import toolkit as tk
 def test_against_scipy_and_statsmodels():
     people = tk.noisy_guessers(0.4, 1, 300, seed=1)
     table = tk.model_free_tests(people).table
-    line, bend = (
-        smf.ols(formula, people).fit() for formula in ("estimate ~ score", "estimate ~ score + I(score**2)")
-    )
+    line, bend = (smf.ols(formula, people).fit() for formula in ("estimate ~ score", "estimate ~ score + I(score**2)"))
     expected = [
         stats.pearsonr(people.score, people.estimate),
         bend.compare_f_test(line)[:2],

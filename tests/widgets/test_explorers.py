@@ -8,16 +8,12 @@ import widgets
 from widgets.explorer import Explorer
 
 EXPLORERS = [
-    name
-    for name in widgets.__all__
-    if isinstance(kind := getattr(widgets, name), type) and issubclass(kind, Explorer)
+    name for name in widgets.__all__ if isinstance(kind := getattr(widgets, name), type) and issubclass(kind, Explorer)
 ]
 
 
 @pytest.mark.parametrize("name", EXPLORERS)
-def test_every_slider_works_at_both_ends_and_the_code_recreates_the_model(
-    name, simulated_trials, simulated_test
-):
+def test_every_slider_works_at_both_ends_and_the_code_recreates_the_model(name, simulated_trials, simulated_test):
     needs_trials = name in ("FitByHand", "QuantileMatch", "GrowingSample")
     data = (
         [tk.fit_learning(simulated_trials, folds=2, seed=1)]

@@ -50,12 +50,7 @@ def curves(wide: pd.DataFrame | pd.Series | dict[str, pd.Series], y_title: str, 
     """A line for each column, against the index. Takes the options of `lines`."""
     tidy = long_form(pd.DataFrame(wide))
     return lines(
-        tidy,
-        tidy.columns[0],
-        "value",
-        "curve" if tidy["curve"].nunique() > 1 else None,
-        y_title=y_title,
-        **options,
+        tidy, tidy.columns[0], "value", "curve" if tidy["curve"].nunique() > 1 else None, y_title=y_title, **options
     )
 
 
@@ -84,11 +79,7 @@ def bars(data: Data, x: str, y: str, *, y_title: str | None = None, y_range: Ran
 def bin_counts(values: Any, edges: np.ndarray, total: float) -> pd.DataFrame:
     """Densities that sum to the share of `total` that `values` make up."""
     return pd.DataFrame(
-        {
-            "start": edges[:-1],
-            "end": edges[1:],
-            "density": np.histogram(values, edges)[0] / total / np.diff(edges),
-        }
+        {"start": edges[:-1], "end": edges[1:], "density": np.histogram(values, edges)[0] / total / np.diff(edges)}
     )
 
 
@@ -96,10 +87,7 @@ def binned(data: Data, title: str, x_range: Range = None, y_range: Range = None,
     """Bars for the output of `bin_counts`."""
     chart = start(data).mark_rect(**{"clip": True, "opacity": 0.55, **mark})
     return chart.encode(
-        number(alt.X, "start", title, x_range),
-        number(alt.Y, "density", None, y_range),
-        x2="end:Q",
-        y2=alt.datum(0),
+        number(alt.X, "start", title, x_range), number(alt.Y, "density", None, y_range), x2="end:Q", y2=alt.datum(0)
     )
 
 
@@ -109,9 +97,7 @@ def histogram(
     """The density of a column. With `by`, each group's bars sum to its share of the rows."""
     edges = np.histogram_bin_edges(table[column].dropna(), bins, x_range)
     groups = [("", table)] if by is None else table.groupby(by, observed=True)
-    counted = pd.concat(
-        bin_counts(part[column], edges, len(table)).assign(group=str(name)) for name, part in groups
-    )
+    counted = pd.concat(bin_counts(part[column], edges, len(table)).assign(group=str(name)) for name, part in groups)
     chart = binned(counted.assign(simulated=is_simulated(table)), title_of(column), x_range)
     return chart if by is None else chart.encode(colour("group", title=title_of(by)))
 
@@ -120,9 +106,7 @@ def intervals(
     table: pd.DataFrame, label: str, value: str, *, panel: str | None = None, reference: float = 0.0
 ) -> Chart:
     """Dots with `low` to `high` intervals, a row for each label."""
-    shown = table[[value, "low", "high"]].assign(
-        label=table[label].astype(str), panel=table[panel] if panel else ""
-    )
+    shown = table[[value, "low", "high"]].assign(label=table[label].astype(str), panel=table[panel] if panel else "")
     base = alt.Chart().encode(category(alt.Y, "label"))
     marks = (
         base.mark_rule(strokeWidth=2, color=BLUE).encode(number(alt.X, "low", title_of(value)), x2="high:Q"),
@@ -132,29 +116,18 @@ def intervals(
     chart = alt.layer(*marks, data=shown).properties(
         width=300 if panel else 420, height=min(28 * shown["label"].nunique(), 600)
     )
-    return (
-        chart.facet(alt.Facet("panel:N", title=None, sort=None)).resolve_scale(x="independent")
-        if panel
-        else chart
-    )
+    return chart.facet(alt.Facet("panel:N", title=None, sort=None)).resolve_scale(x="independent") if panel else chart
 
 
 def means(
     table: pd.DataFrame, x: str, y: str, *, by: str | None = None, unit: str | None = None, **options: Any
 ) -> Chart:
-    """Means with one standard error either side. With `unit`, each unit's own means come first, and are drawn faintly."""
+    """Means ± one standard error. With `unit`, these are over each unit's own means, which are drawn faintly."""
     keys, order = [x, *([by] if by else [])], in_order(table[x])
     rows = table.groupby([*keys, unit], observed=True)[y].mean().reset_index() if unit else table
-    summary = (
-        rows.groupby(keys, observed=True)[y]
-        .agg(["mean", "sem"])
-        .reset_index()
-        .astype(dict.fromkeys(keys, str))
-    )
+    summary = rows.groupby(keys, observed=True)[y].agg(["mean", "sem"]).reset_index().astype(dict.fromkeys(keys, str))
     summary = summary.assign(
-        low=summary["mean"] - summary["sem"],
-        high=summary["mean"] + summary["sem"],
-        simulated=is_simulated(table),
+        low=summary["mean"] - summary["sem"], high=summary["mean"] + summary["sem"], simulated=is_simulated(table)
     )
     across: dict[str, Any] = {"x": category(alt.X, x, title_of(x), order)}
     if by:
@@ -162,11 +135,7 @@ def means(
             "color": colour(by, in_order(table[by]), title_of(by)),
             "xOffset": alt.XOffset(f"{by}:N", sort=in_order(table[by])),
         }
-    title, limits, ink = (
-        options.get("y_title") or title_of(y),
-        options.get("y_range"),
-        {} if by else {"color": INK},
-    )
+    title, limits, ink = (options.get("y_title") or title_of(y), options.get("y_range"), {} if by else {"color": INK})
     base = start(summary).encode(**across)
     layers = [
         base.mark_line(point={"size": 50, **ink}, **ink).encode(number(alt.Y, "mean", title, limits)),
@@ -177,9 +146,7 @@ def means(
             number(alt.Y, y, title, limits), **across
         )
         faint = (
-            each.mark_circle(size=10, opacity=0.3)
-            if by
-            else each.mark_line(strokeWidth=0.5, opacity=0.4, color=GREY)
+            each.mark_circle(size=10, opacity=0.3) if by else each.mark_line(strokeWidth=0.5, opacity=0.4, color=GREY)
         )
         layers.insert(0, faint.encode(detail=f"{unit}:N"))
     return alt.layer(*layers).properties(width=options.get("width", 240), height=220)
@@ -196,13 +163,6 @@ def panels(table: pd.DataFrame, x: str, columns: Sequence[str]) -> Chart:
 def spreads(table: pd.DataFrame) -> Chart:
     """Every value of each column as a tick, a row per column."""
     tidy = long_form(table.reset_index(drop=True))
-    ticks = (
-        alt.Chart(tidy)
-        .mark_tick(opacity=0.6)
-        .encode(alt.X("value:Q", title=None))
-        .properties(height=22, width=360)
-    )
+    ticks = alt.Chart(tidy).mark_tick(opacity=0.6).encode(alt.X("value:Q", title=None)).properties(height=22, width=360)
     header = {"labelAngle": 0, "labelAlign": "left"}
-    return ticks.facet(row=alt.Row("curve:N", title=None, sort=None, header=header)).resolve_scale(
-        x="independent"
-    )
+    return ticks.facet(row=alt.Row("curve:N", title=None, sort=None, header=header)).resolve_scale(x="independent")

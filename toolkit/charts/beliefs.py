@@ -1,5 +1,7 @@
 """Charts of beliefs about ability."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -15,12 +17,10 @@ _TRACE_POINTS = 300
 
 def densities(table: Data, x_range: Range = None) -> Chart:
     """Prior, likelihood and posterior against ability, each scaled to an area of 1."""
-    base = alt.Chart(table).transform_fold(_CURVES, as_=["curve", "density"])
+    base = alt.Chart(table).transform_fold([*_CURVES], as_=["curve", "density"])
     x = number(alt.X, "ability", None, x_range)
     shaded = (
-        alt.Chart(table)
-        .mark_area(opacity=0.15, color=BLUE, clip=True)
-        .encode(x, number(alt.Y, "posterior", "Density"))
+        alt.Chart(table).mark_area(opacity=0.15, color=BLUE, clip=True).encode(x, number(alt.Y, "posterior", "Density"))
     )
     return shaded + base.mark_line(clip=True).encode(x, number(alt.Y, "density"), colour("curve", _CURVES))
 
@@ -29,9 +29,7 @@ def chain_tables(ability: Array, edges: Array | int = 40) -> dict[str, pd.DataFr
     """Thinned traces and a histogram, from draws with a row per chain."""
     step = max(ability.shape[1] // _TRACE_POINTS, 1)
     wide = pd.DataFrame(
-        ability[:, ::step].T,
-        pd.RangeIndex(0, ability.shape[1], step, name="iteration"),
-        range(1, len(ability) + 1),
+        ability[:, ::step].T, pd.RangeIndex(0, ability.shape[1], step, name="iteration"), range(1, len(ability) + 1)
     )
     return {
         "traces": long_form(wide, "ability"),
@@ -39,12 +37,8 @@ def chain_tables(ability: Array, edges: Array | int = 40) -> dict[str, pd.DataFr
     }
 
 
-def traces_and_bins(
-    traces: Data, bins: Data, exact: pd.DataFrame | None = None, limits: Range = None
-) -> Chart:
-    left = lines(
-        traces, "iteration", "ability", "curve", mark={"strokeWidth": 0.8}, legend="Chain", y_range=limits
-    )
+def traces_and_bins(traces: Data, bins: Data, exact: pd.DataFrame | None = None, limits: Range = None) -> Chart:
+    left = lines(traces, "iteration", "ability", "curve", mark={"strokeWidth": 0.8}, legend="Chain", y_range=limits)
     right = binned(bins, "Ability θ", limits)
     if exact is not None:
         right += lines(exact, "ability", "posterior", mark={"color": INK}, y_title="Density", x_range=limits)
@@ -69,9 +63,7 @@ def estimate_histograms(curve: pd.Series, draws: dict[int, Array]) -> Chart:
         .mark_rect(opacity=0.5)
         .encode(number(alt.X, "score"), number(alt.Y, "start", "Estimated score"), x2="reach", y2="end")
     )
-    means = scatter(
-        curve.reset_index(), "score", "estimate", mark={"color": INK, "opacity": 1, "clip": False}
-    )
+    means = scatter(curve.reset_index(), "score", "estimate", mark={"color": INK, "opacity": 1, "clip": False})
     return (diagonal(0, n_items, "score", "estimate") + sideways + means).properties(width=340, height=300)
 
 
@@ -82,10 +74,8 @@ def running_belief(table: Data, y_range: Range = None) -> Chart:
         .transform_calculate(low="datum.mean - datum.sd", high="datum.mean + datum.sd")
         .mark_area(opacity=0.15, clip=True)
     )
-    options = {"x_title": "Answers so far", "y_title": "Ability θ", "y_range": y_range}
-    band = band.encode(
-        number(alt.X, "item", "Answers so far"), number(alt.Y, "low", "Ability θ", y_range), y2="high:Q"
-    )
+    options: dict[str, Any] = {"x_title": "Answers so far", "y_title": "Ability θ", "y_range": y_range}
+    band = band.encode(number(alt.X, "item", "Answers so far"), number(alt.Y, "low", "Ability θ", y_range), y2="high:Q")
     dots = (
         alt.Chart(table)
         .mark_point(filled=True, size=60, opacity=1)

@@ -6,14 +6,15 @@ import os
 import platformdirs
 import vl_convert
 
-_ANNOUNCE = (
-    "globalThis.confidenceLabVega = { vegaEmbed, vega }; dispatchEvent(new Event('confidence-lab-vega'));"
-)
+_ANNOUNCE = "globalThis.confidenceLabVega = { vegaEmbed, vega }; dispatchEvent(new Event('confidence-lab-vega'));"
 
 
 def vega_bundle() -> str:
     """Bundling takes over a second, so the result is kept on disk where that is possible."""
-    path = platformdirs.user_cache_path("confidence-lab") / f"vega-{vl_convert.__version__}.js"
+    path = (
+        platformdirs.user_cache_path("confidence-lab")
+        / f"vega-{vl_convert.get_vega_embed_version()}-{vl_convert.get_vegalite_versions()[-1]}.js"
+    )
     if os.access(path, os.R_OK):
         return path.read_text(encoding="utf-8")
     source = vl_convert.javascript_bundle(_ANNOUNCE)

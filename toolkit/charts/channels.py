@@ -48,11 +48,7 @@ def number(channel: Any, field: str, title: str | None = None, limits: Range = N
 def category(channel: Any, field: str, title: str | None = None, order: Sequence[Any] | None = None) -> Any:
     """A nominal `alt.X` or `alt.Y`, in the order given or else that of the rows."""
     return channel(
-        field=field,
-        type="nominal",
-        title=title,
-        sort=None if order is None else list(order),
-        axis={"labelAngle": 0},
+        field=field, type="nominal", title=title, sort=None if order is None else list(order), axis={"labelAngle": 0}
     )
 
 

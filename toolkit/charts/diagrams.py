@@ -15,14 +15,10 @@ _PITCH = np.array([185, 96])
 
 def diagram(rows: Sequence[Sequence[str]], arrows: Sequence[tuple[str, str]]) -> Chart:
     """Boxes laid out in `rows`, with "" for a gap. An arrow names two boxes by how their text begins."""
-    centres = {
-        text: _PITCH * (x, y) + _BOX / 2 for y, row in enumerate(rows) for x, text in enumerate(row) if text
-    }
+    centres = {text: _PITCH * (x, y) + _BOX / 2 for y, row in enumerate(rows) for x, text in enumerate(row) if text}
     links = []
     for ends in arrows:
-        start, end = (
-            next(centre for text, centre in centres.items() if text.startswith(name)) for name in ends
-        )
+        start, end = (next(centre for text, centre in centres.items() if text.startswith(name)) for name in ends)
         step = end - start
         inset = step / np.max(np.abs(step) / (_BOX / 2 + 6))
         links.append((*(start + inset), *(end - inset), np.degrees(np.arctan2(step[0], -step[1])) % 360))

@@ -13,9 +13,7 @@ from toolkit.charts.library import alt
 from toolkit.charts.theme import BLUE, CONFIDENCE_COLOURS, INK, ORANGE
 
 _RAMP = np.array([ImageColor.getrgb(name) for name in CONFIDENCE_COLOURS])
-_SHADES = np.column_stack([np.interp(np.linspace(0, 4, 255), range(5), part) for part in _RAMP.T]).astype(
-    np.uint8
-)
+_SHADES = np.column_stack([np.interp(np.linspace(0, 4, 255), range(5), part) for part in _RAMP.T]).astype(np.uint8)
 
 
 def _outcome() -> alt.Color:
@@ -36,16 +34,11 @@ def paths(table: Data, bounds: Data | float, x_range: Range = None, y_range: Ran
         .mark_line(strokeWidth=1, opacity=0.8, clip=True)
     )
     return walks.encode(
-        number(alt.X, "time", None, x_range),
-        number(alt.Y, "evidence", None, y_range),
-        _outcome(),
-        detail="trial:N",
+        number(alt.X, "time", None, x_range), number(alt.Y, "evidence", None, y_range), _outcome(), detail="trial:N"
     ) + bound_rules(levels)
 
 
-def mirrored_densities(
-    curves: Data, bins: Data | None = None, x_range: Range = None, y_range: Range = None
-) -> Chart:
+def mirrored_densities(curves: Data, bins: Data | None = None, x_range: Range = None, y_range: Range = None) -> Chart:
     """`correct` above the axis and `error` below it, against `rt`; `bins` are already signed."""
     folded = alt.Chart(curves).transform_fold(["correct", "error"], as_=["outcome", "height"])
     signed = folded.transform_calculate(density="datum.outcome == 'error' ? -datum.height : datum.height")

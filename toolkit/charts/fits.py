@@ -1,5 +1,7 @@
 """Charts that set a model beside the data."""
 
+from typing import Any
+
 import pandas as pd
 
 from toolkit.charts.basic import diagonal, lines, means, scatter
@@ -17,21 +19,14 @@ def observed_against_fitted(table: pd.DataFrame) -> Chart:
         shown = rows[["fitted", "observed"]].iloc[:: len(rows) // _MAX_DOTS + 1]
         line = diagonal(shown.min(axis=None), shown.max(axis=None), "fitted", "observed")
         dots = scatter(
-            shown,
-            "fitted",
-            "observed",
-            mark={"size": 36 if len(shown) < 60 else 10, "opacity": 0.6, "clip": False},
+            shown, "fitted", "observed", mark={"size": 36 if len(shown) < 60 else 10, "opacity": 0.6, "clip": False}
         )
         title = "Accuracy" if measure == "accuracy" else f"Quantiles of {measure} (s)"
-        panels.append(
-            (line + dots).properties(width=190, height=190, title=alt.Title(title, fontWeight="normal"))
-        )
+        panels.append((line + dots).properties(width=190, height=190, title=alt.Title(title, fontWeight="normal")))
     return alt.hconcat(*panels) if panels else scatter(table, "fitted", "observed")
 
 
-def means_with_model(
-    observed: pd.DataFrame, fitted: pd.DataFrame, x: str, y: str, by: str, **options: object
-) -> Chart:
+def means_with_model(observed: pd.DataFrame, fitted: pd.DataFrame, x: str, y: str, by: str, **options: object) -> Chart:
     """Participants' means as dots, and the model's as crosses (the paper's Figure 3A)."""
     model = fitted.groupby([x, by], observed=True)[y].mean().reset_index().astype({x: str, by: str})
     crosses = (
@@ -49,16 +44,16 @@ def means_with_model(
 def calibration(table: pd.DataFrame, certainty: float | None) -> Chart:
     """Accuracy at each rating. Where ratings are probabilities, perfect calibration is the dashed line."""
     shown = table.assign(confidence=table["confidence"] / (certainty or 1))
-    dots = scatter(
-        shown, "confidence", "accuracy", mark={"opacity": 1, "clip": False}, y_range=(0, 1)
-    ).encode(size=alt.Size("n:Q", title="Trials"))
+    dots = scatter(shown, "confidence", "accuracy", mark={"opacity": 1, "clip": False}, y_range=(0, 1)).encode(
+        size=alt.Size("n:Q", title="Trials")
+    )
     chart = lines(shown, "confidence", "accuracy") + dots
     return (diagonal(0, 1, "confidence", "accuracy") + chart if certainty else chart).properties(width=300)
 
 
 def time_course(table: Data, y_range: Range = None) -> Chart:
     """Observed confidence as dots and predicted as lines, across the test phase."""
-    options = {"x_title": "Test trial", "y_title": "Confidence", "y_range": y_range}
+    options: dict[str, Any] = {"x_title": "Test trial", "y_title": "Confidence", "y_range": y_range}
     return lines(table, "trial", "predicted", "condition", **options) + scatter(
         table, "trial", "observed", "condition", mark={"opacity": 1, "clip": False}, **options
     )
@@ -68,6 +63,4 @@ def rating_shares(table: Data) -> Chart:
     """The share of each `rating` after correct responses and after errors."""
     folded = alt.Chart(table).transform_fold(["correct", "error"], as_=["outcome", "share"]).mark_bar()
     axes = category(alt.X, "rating", "Rating"), number(alt.Y, "share", None, (0, 1))
-    return folded.encode(*axes, colour("outcome", ["correct", "error"]), xOffset="outcome:N").properties(
-        width=380
-    )
+    return folded.encode(*axes, colour("outcome", ["correct", "error"]), xOffset="outcome:N").properties(width=380)

@@ -16,12 +16,9 @@ _MAX_DOTS = 101
 def _mean_estimates(table: pd.DataFrame, n_items: int) -> Chart:
     margin = 1.96 * table["sd_estimate"] / np.sqrt(table["n"])
     shown = table[["score", "mean_estimate"]].assign(
-        low=(table["mean_estimate"] - margin).clip(lower=0),
-        high=(table["mean_estimate"] + margin).clip(upper=n_items),
+        low=(table["mean_estimate"] - margin).clip(lower=0), high=(table["mean_estimate"] + margin).clip(upper=n_items)
     )
-    dots = scatter(
-        shown, "score", "mean_estimate", mark={"color": INK, "opacity": 1, "size": 28, "clip": False}
-    )
+    dots = scatter(shown, "score", "mean_estimate", mark={"color": INK, "opacity": 1, "size": 28, "clip": False})
     if len(table) > _MAX_DOTS:
         return dots.mark_circle(color=INK, size=8, opacity=0.4)
     return dots + alt.Chart(shown).mark_rule(color=INK).encode(
@@ -53,7 +50,7 @@ def quartile_plot(
     """Mean score and estimate in each quartile, any further `curves`, and the interval from `low` to `high`."""
     names = ["score", "estimate", *curves]
     base = alt.Chart(table).encode(category(alt.X, "quartile", "Quartile of true score"))
-    drawn = base.transform_fold(names, as_=["curve", "value"]).mark_line(point=True)
+    drawn = base.transform_fold([*names], as_=["curve", "value"]).mark_line(point=True)
     legend = colour("curve", names, palette=[GREY, INK, *PALETTE])
     interval = base.mark_rule(color=INK).encode(number(alt.Y, "low", unit, limits), y2="high:Q")
     return (drawn.encode(number(alt.Y, "value", unit, limits), legend) + interval).properties(width=300)
@@ -62,9 +59,7 @@ def quartile_plot(
 def trend(table: pd.DataFrame) -> Chart:
     """Mean estimates with the best line and parabola."""
     shown = table.iloc[:: len(table) // 2000 + 1]
-    dots = scatter(
-        shown, "score", "mean_estimate", mark={"color": INK, "size": 16, "opacity": 0.5, "clip": False}
-    )
+    dots = scatter(shown, "score", "mean_estimate", mark={"color": INK, "size": 16, "opacity": 0.5, "clip": False})
     return dots + lines(
         long_form(shown.set_index("score")[["line", "quadratic"]], "estimate"), "score", "estimate", "curve"
     )

@@ -41,7 +41,5 @@ def confusion(shares: pd.DataFrame) -> Chart:
 def power_curve(table: Data) -> Chart:
     """Power by sample size, with the error of simulation as a band and 80% dashed."""
     x = number(alt.X, "size", type="log", nice=False)
-    band = (
-        alt.Chart(table).mark_area(opacity=0.2).encode(x, number(alt.Y, "low", "Power", (0, 1)), y2="high:Q")
-    )
+    band = alt.Chart(table).mark_area(opacity=0.2).encode(x, number(alt.Y, "low", "Power", (0, 1)), y2="high:Q")
     return band + lines(table, "size", "power", mark={"point": True}).encode(x) + rule(0.8)

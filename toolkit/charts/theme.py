@@ -25,13 +25,7 @@ def _theme() -> Any:
             "background": "white",
             "font": "Liberation Sans, Arial, sans-serif",
             "view": {"continuousWidth": WIDTH, "continuousHeight": HEIGHT, "stroke": None},
-            "axis": {
-                **text,
-                "gridColor": "#eeeeee",
-                "domainColor": GREY,
-                "tickColor": GREY,
-                "labelLimit": 260,
-            },
+            "axis": {**text, "gridColor": "#eeeeee", "domainColor": GREY, "tickColor": GREY, "labelLimit": 260},
             "legend": {**text, "labelLimit": 240, "symbolStrokeWidth": 3},
             "header": {"labelFontSize": 12},
             "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555555"},
@@ -45,9 +39,7 @@ def to_png(spec: dict[str, Any]) -> bytes:
     """At twice the size, for sharp screens, and with a palette, for small notebooks."""
     picture = Image.open(io.BytesIO(vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])))
     packed = io.BytesIO()
-    picture.convert("RGB").quantize(255, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(
-        packed, "png"
-    )
+    picture.convert("RGB").quantize(255, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(packed, "png")
     return packed.getvalue()
 
 
@@ -58,9 +50,7 @@ def to_svg(spec: dict[str, Any]) -> str:
 def still(spec: dict[str, Any], **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """A picture for Jupyter. Altair's own renderers are blank offline, and on GitHub."""
     png = to_png(spec)
-    return {"image/png": png, "text/plain": "<chart>"}, {
-        "image/png": {"width": Image.open(io.BytesIO(png)).width // 2}
-    }
+    return {"image/png": png, "text/plain": "<chart>"}, {"image/png": {"width": Image.open(io.BytesIO(png)).width // 2}}
 
 
 alt.renderers.register("confidence-lab", still)

@@ -12,9 +12,8 @@ from toolkit.confidence.phases import Cell, Phases
 from toolkit.core.checks import check_choice
 from toolkit.core.parallel import batches, run_jobs
 from toolkit.core.results import Result, is_simulated
-from toolkit.core.types import Seed
+from toolkit.core.types import Columns, Seed
 from toolkit.diffusion.conventions import CONVENTION
-from toolkit.diffusion.design import Columns
 from toolkit.diffusion.fit import status_notes
 from toolkit.diffusion.post_decision import mean_confidence
 
@@ -28,9 +27,7 @@ class BeliefFit(Result):
 
 def _subjective_drift(cell: Cell, rng: np.random.Generator | None) -> float:
     if rng is not None:
-        return solve.search_subjective_drift(
-            cell.training.bound, cell.training.drifts, cell.times, cell.feedback, rng
-        )
+        return solve.search_subjective_drift(cell.training.bound, cell.training.drifts, cell.times, cell.feedback, rng)
     targets = [[1.0], [0.0]] if cell.feedback.is_accuracy else [[cell.mean_feedback]] * 2
     return float(solve.best_subjective_drift(cell.evidence(cell.training), *np.array(targets))[0])
 
@@ -72,9 +69,7 @@ def fit_beliefs(
             status[k] = "on a limit: subjective_drift" if on_limit and cell.status == "ok" else cell.status
 
     run_jobs(fit, batches(n_cells, 12), "Beliefs", threads=threads)
-    table = pd.DataFrame(
-        {**phases.keys, "subjective_drift": belief, "predicted_confidence": overall, "status": status}
-    )
+    table = pd.DataFrame({**phases.keys, "subjective_drift": belief, "predicted_confidence": overall, "status": status})
     cell, level = np.nonzero(~np.isnan(predicted))
     keys = {name: key[cell] for name, key in phases.keys.items()} | {
         name: key[level] for name, key in phases.levels.items()
@@ -88,10 +83,7 @@ def fit_beliefs(
         notes=[CONVENTION, *phases.fit.design.notes(), *status_notes(status)],
         simulated=simulated,
         draw=partial(
-            charts.panels,
-            table,
-            names[-1] if names else "status",
-            ["subjective_drift", "predicted_confidence"],
+            charts.panels, table, names[-1] if names else "status", ["subjective_drift", "predicted_confidence"]
         ),
         by_difficulty=by_difficulty.assign(simulated=True) if simulated else by_difficulty,
     )

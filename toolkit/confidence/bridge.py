@@ -12,9 +12,9 @@ from toolkit.core import cells
 from toolkit.core.checks import as_names, check_count, check_range
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result, is_simulated
-from toolkit.core.types import Array, Seed
+from toolkit.core.types import Array, Columns, Seed
 from toolkit.diffusion.conventions import NOISE
-from toolkit.diffusion.design import MAX_BOUND, MIN_BOUND, Columns
+from toolkit.diffusion.design import MAX_BOUND, MIN_BOUND
 from toolkit.diffusion.post_decision import draw_evidence
 from toolkit.diffusion.readout import MAX_DRIFT
 from toolkit.self_assessment.rasch import MAX_ITEMS
@@ -67,15 +67,11 @@ def diffusion_class(
     """
     n_items = check_count("n_items", n_items, 1, MAX_ITEMS)
     n_people = check_count("n_people", n_people, 1, _MAX_ANSWERS // n_items)
-    shape = (
-        check_range("mean_drift", mean_drift, 0.001, 1) / check_range("drift_sd", drift_sd, 0.001, 1)
-    ) ** 2
+    shape = (check_range("mean_drift", mean_drift, 0.001, 1) / check_range("drift_sd", drift_sd, 0.001, 1)) ** 2
     check_range("subjective_drift", subjective_drift, 0, MAX_DRIFT)
     _check_observer(bound, post_decision_time)
     rng = np.random.default_rng(seed)
-    drift = (
-        special.gammaincinv(shape, rng.random((n_people, 1))) * mean_drift / shape
-    )  # smooth under a slider
+    drift = special.gammaincinv(shape, rng.random((n_people, 1))) * mean_drift / shape  # smooth under a slider
     correct = rng.random((n_people, n_items)) < _accuracy(drift, bound)
     evidence = draw_evidence(correct, drift, bound, post_decision_time, rng)
     columns = {
@@ -96,9 +92,7 @@ def error_awareness(trials: pd.DataFrame, by: Columns = "participant", *, midpoi
     rating, correct = cells.numbers(trials, "confidence"), cells.correctness(trials)
     rated = ~np.isnan(rating + correct)
     if not (rated.any() and rating[rated].min() <= midpoint < rating[rated].max()):
-        raise DataError(
-            f"No ratings fall on both sides of midpoint={midpoint:g}. Give the scale's own midpoint."
-        )
+        raise DataError(f"No ratings fall on both sides of midpoint={midpoint:g}. Give the scale's own midpoint.")
     total = partial(np.bincount, cell[rated], minlength=cell.max() + 1)
     sure, right = rating[rated] > midpoint, correct[rated] == 1
     n, errors, missed, doubted = total(), total(~right), total(sure & ~right), total(right & ~sure)

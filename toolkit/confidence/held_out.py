@@ -15,8 +15,7 @@ from toolkit.core.checks import as_names, check_count
 from toolkit.core.errors import DataError
 from toolkit.core.progress import track
 from toolkit.core.results import Result, is_simulated
-from toolkit.core.types import Array, Seed
-from toolkit.diffusion.design import Columns
+from toolkit.core.types import Array, Columns, Seed
 from toolkit.diffusion.maximum_likelihood import maximise
 
 
@@ -30,9 +29,7 @@ class AccountComparison(Result):
 def _deal_folds(trials: pd.DataFrame, strata: list[str], folds: int, seed: Seed) -> Array:
     """Equal shares of every stratum, dealt in a way that does not depend on the order of the rows."""
     stratum = cells.group_codes(trials, strata)[0]
-    canonical = np.lexsort(
-        [cells.numbers(trials, name) for name in ("confidence", "correct", "rt")] + [stratum]
-    )
+    canonical = np.lexsort([cells.numbers(trials, name) for name in ("confidence", "correct", "rt")] + [stratum])
     shuffled = canonical[np.random.default_rng(seed).permutation(len(trials))]
     fold = np.empty(len(trials), int)
     fold[shuffled[cells.stable_order(stratum[shuffled])]] = np.arange(len(trials)) % folds
@@ -46,7 +43,7 @@ def _score_fold(training: JointDesign, held: JointDesign, free: Columns, threads
     scratch = np.empty(training.size), np.empty((training.size, training.size))
     for k, account in enumerate(ACCOUNTS):
         points = training.maximise(ddm, fittable, training.check_free(free, account), account, threads).points
-        for cell in np.flatnonzero(fittable):
+        for cell in np.flatnonzero(fittable).tolist():
             scores[cell, k] = joint_log_likelihood(
                 held.ddm.trials, held.ratings_for(account), cell, points[cell], *scratch
             )
@@ -91,16 +88,12 @@ def compare_confidence_accounts(
     )
     notes = ["Stretching the criteria about even odds gives exactly the belief account's likelihood."]
     notes += ["With two ratings, the belief and shift accounts are equivalent too."] * (whole.n_levels == 2)
-    notes += [f"Left out: {len(scores) - len(scored)} cells that could not be fitted."] * (
-        len(scored) < len(scores)
-    )
+    notes += [f"Left out: {len(scores) - len(scored)} cells that could not be fitted."] * (len(scored) < len(scores))
     by_cell, simulated = (
         pd.DataFrame({**whole.ddm.keys, **dict(zip(ACCOUNTS, scores.T, strict=True))}),
         is_simulated(trials),
     )
-    shown = table.assign(
-        low=table["behind_best"] - 1.96 * table["se"], high=table["behind_best"] + 1.96 * table["se"]
-    )
+    shown = table.assign(low=table["behind_best"] - 1.96 * table["se"], high=table["behind_best"] + 1.96 * table["se"])
     return AccountComparison(
         title="Accounts of the manipulation, on held-out trials",
         table=table,

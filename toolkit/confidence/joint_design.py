@@ -12,9 +12,9 @@ from toolkit.core.errors import DataError
 from toolkit.core.newton import CONVERGED, VALUE
 from toolkit.core.parallel import batches, run_jobs
 from toolkit.core.profile import profile_interval
-from toolkit.core.types import Array
+from toolkit.core.types import Array, Columns
 from toolkit.diffusion.conventions import NOISE
-from toolkit.diffusion.design import Columns, Design
+from toolkit.diffusion.design import Design
 from toolkit.diffusion.maximum_likelihood import Optima
 from toolkit.diffusion.readout import MAX_DRIFT
 from toolkit.statistics.ratings import MISSING, rating_levels
@@ -44,29 +44,21 @@ class JointDesign:
         level, self.n_levels, self.notes = rating_levels(rating, design.cell_of_row, n_ratings, bins=6)
         if self.n_levels < 2:
             raise DataError("Column 'confidence' holds one rating throughout, so there is nothing to fit.")
-        time = (
-            cells.seconds(table, "confidence_rt") if "confidence_rt" in table else np.full(len(table), np.nan)
-        )
+        time = cells.seconds(table, "confidence_rt") if "confidence_rt" in table else np.full(len(table), np.nan)
         self.times_vary = np.unique(time[~np.isnan(time)]).size > 1
         if np.isnan(time).all():
             time = np.full(len(table), check_range("post_decision_time", post_decision_time, 0.001, 60))
-            self.notes.append(
-                f"With no confidence RTs, post-decision time is taken as {post_decision_time:g} s."
-            )
+            self.notes.append(f"With no confidence RTs, post-decision time is taken as {post_decision_time:g} s.")
         level = np.where(np.isnan(time), MISSING, level)[design.rows]
         if unrated := int((level == MISSING).sum()):
             self.notes.append(f"{unrated:,} trials lack a rating or its time, and inform the DDM only.")
         self.conditions = cells.group_labels(design.levels["bound"])
-        condition_of_segment = design.trials.segment_parameters[
-            :, 0
-        ].copy()  # there is one bound per condition
+        condition_of_segment = design.trials.segment_parameters[:, 0].copy()  # there is one bound per condition
         self.first, n_conditions = design.kinds.size, len(self.conditions)
-        self.ratings = Ratings(
-            level, time[design.rows], condition_of_segment, self.first, n_conditions, self.n_levels
-        )
+        self.ratings = Ratings(level, time[design.rows], condition_of_segment, self.first, n_conditions, self.n_levels)
         self.scales = slice(self.first, self.first + n_conditions)
         self.shifts = slice(self.scales.stop, self.scales.stop + n_conditions)
-        self.ratio, self.variance, self.lowest = self.shifts.stop + np.arange(3)
+        self.ratio, self.variance, self.lowest = range(self.shifts.stop, self.shifts.stop + 3)
         self.size = self.lowest + self.n_levels - 1
 
     def check_free(self, free: Columns, account: str) -> list[str]:
@@ -76,17 +68,13 @@ class JointDesign:
         for name in names:
             check_choice("Each name in free", name, FREE)
         if account != "none" and len(self.conditions) < 2:
-            raise ValueError(
-                f"account={account!r} needs condition= to name a column with two or more levels."
-            )
+            raise ValueError(f"account={account!r} needs condition= to name a column with two or more levels.")
         refusals = {
             "subjective_drift and criteria: multiplying both by any number gives the same ratings. Free one of them": (
                 {"subjective_drift", "criteria"} <= set(names)
             ),
             "subjective_drift from two ratings: their one fixed criterion is at even odds, whatever the belief": (
-                self.n_levels == 2
-                and "criteria" not in names
-                and ("subjective_drift" in names or account == "belief")
+                self.n_levels == 2 and "criteria" not in names and ("subjective_drift" in names or account == "belief")
             ),
             "noise with free criteria unless confidence RTs vary: it then only rescales the criteria": (
                 {"noise", "criteria"} <= set(names) and not self.times_vary
@@ -123,12 +111,10 @@ class JointDesign:
             z = special.ndtri(counts.cumsum()[:-1] / counts.sum())
             time = np.nanmedian(self.ratings.time[self._rows(cell)])
             evidence = (
-                np.exp(ddm.points[cell, present]).mean()
-                + 0.5 * time
-                + z * np.sqrt(time + 0.1 + box[0, self.variance])
+                np.exp(ddm.points[cell, present]).mean() + 0.5 * time + z * np.sqrt(time + 0.1 + box[0, self.variance])
             )
             box[0, self.lowest :] = np.diff(evidence * 2 * REFERENCE_BELIEF / NOISE, prepend=0)
-            box[1:, self.lowest :] = [[0], [_MAX_LOG_ODDS]]
+            box[1:, self.lowest :] = [[0.0], [_MAX_LOG_ODDS]]
             box[1, self.lowest] = -_MAX_LOG_ODDS
         beliefs = present if account == "belief" else np.array([0])
         varied = beliefs if "subjective_drift" in free else beliefs[1:]
@@ -137,9 +123,7 @@ class JointDesign:
             box[1:, self.shifts.start + present[1:]] = [[-_MAX_LOG_ODDS], [_MAX_LOG_ODDS]]
         return box[0], box[1], box[2]
 
-    def maximise(
-        self, ddm: Optima, fittable: Array, free: list[str], account: str, threads: int | None
-    ) -> Optima:
+    def maximise(self, ddm: Optima, fittable: Array, free: list[str], account: str, threads: int | None) -> Optima:
         """From the DDM's best optimum, fit the rating parameters, and then everything together."""
         n_cells = self.ddm.n_cells
         points, low, high = np.zeros((3, n_cells, self.size))
@@ -157,9 +141,7 @@ class JointDesign:
             for cell in (cell for cell in batch if fittable[cell]):
                 start, low[cell], high[cell] = self._box(cell, ddm, free, account)
                 held = np.arange(self.size) < self.first
-                search = climb(
-                    self.ddm.trials, ratings, cell, start, *np.where(held, start, (low[cell], high[cell]))
-                )
+                search = climb(self.ddm.trials, ratings, cell, start, *np.where(held, start, (low[cell], high[cell])))
                 search = climb(self.ddm.trials, ratings, cell, search.best, low[cell], high[cell])
                 points[cell], optima.hessians[cell] = search.best, search.best_hessian
                 optima.loglik[cell], optima.converged[cell] = search.state[VALUE], search.state[CONVERGED]

@@ -11,9 +11,8 @@ from toolkit import charts
 from toolkit.confidence.joint_design import REFERENCE_BELIEF, JointDesign
 from toolkit.core.newton import standard_errors
 from toolkit.core.results import Result, is_simulated
-from toolkit.core.types import Array
+from toolkit.core.types import Array, Columns
 from toolkit.diffusion.conventions import CONVENTION, NOISE
-from toolkit.diffusion.design import Columns
 from toolkit.diffusion.fit import reasons_not_to_fit, status_notes
 from toolkit.diffusion.maximum_likelihood import Optima, maximise
 
@@ -40,12 +39,10 @@ class ConfidenceFit(Result):
 
 def refusals(design: JointDesign) -> Array:
     reasons = reasons_not_to_fit(design.ddm)
-    for cell in np.flatnonzero(reasons == ""):
+    for cell in np.flatnonzero(reasons == "").tolist():
         counts = design.rating_counts(cell)
         if counts.sum() < 2 * design.n_levels or (counts > 0).sum() < 2:
-            reasons[cell] = (
-                "too few ratings" if counts.sum() < 2 * design.n_levels else "one rating throughout"
-            )
+            reasons[cell] = "too few ratings" if counts.sum() < 2 * design.n_levels else "one rating throughout"
     return reasons
 
 
@@ -76,9 +73,8 @@ def _statuses(design: JointDesign, optima: Optima, se: Array, names: dict[int, s
     doubtful[:, design.variance] &= optima.points[:, design.variance] > 0
     status = np.full(design.ddm.n_cells, "ok", object)
     for cell in np.flatnonzero(doubtful.any(axis=1)):
-        status[cell] = (
-            f"on a limit or not identified: {', '.join(names[k] for k in np.flatnonzero(doubtful[cell]))}"
-        )
+        listed = ", ".join(names[k] for k in np.flatnonzero(doubtful[cell]).tolist())
+        status[cell] = f"on a limit or not identified: {listed}"
     status[~optima.converged] = "did not converge"
     return np.where(reasons == "", status, reasons)
 
@@ -91,7 +87,7 @@ def _estimates(design: JointDesign, optima: Optima, se: Array, account: str, sim
         low[cell, position], high[cell, position] = design.profile(optima, cell, position, account)
     cell, position = np.nonzero(free)
     columns, names = {name: key[cell] for name, key in design.ddm.keys.items()}, _names(design, account)
-    columns["parameter"] = [names[k] for k in position]
+    columns["parameter"] = [names[k] for k in position.tolist()]
     for name, points in {"estimate": optima.points, "low": low, "high": high}.items():
         columns[name] = _natural(design, points)[cell, position]
     return pd.DataFrame(columns | ({"simulated": True} if simulated else {}))
@@ -126,9 +122,7 @@ def fit_confidence(
     design = JointDesign(trials, by, drift_by, condition, n_ratings, post_decision_time)
     free = design.check_free(free, account)
     reasons = refusals(design)
-    optima = design.maximise(
-        maximise(design.ddm, reasons == "", threads), reasons == "", free, account, threads
-    )
+    optima = design.maximise(maximise(design.ddm, reasons == "", threads), reasons == "", free, account, threads)
     se = standard_errors(optima.hessians, (optima.points > optima.low) & (optima.points < optima.high))
     names, values = _names(design, account), _natural(design, optima.points)
     values[reasons != ""] = np.nan

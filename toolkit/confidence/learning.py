@@ -20,21 +20,11 @@ def fill_beliefs(
     told = weight = 0.0
     for i in range(trial.size):
         elapsed = trial[i] - trial[i - 1] if i else 0
-        kept = (
-            0.0
-            if elapsed <= 0
-            else 1.0 - forgetting
-            if elapsed == 1
-            else (1.0 - forgetting) ** float(elapsed)
-        )
+        kept = 0.0 if elapsed <= 0 else 1.0 - forgetting if elapsed == 1 else (1.0 - forgetting) ** float(elapsed)
         told, weight = kept * told, kept * weight
         total = prior_weight + weight
         out[i] = (
-            (prior_weight * prior_belief + told) / total
-            if total > 1e-290
-            else out[i - 1]
-            if kept
-            else prior_belief
+            (prior_weight * prior_belief + told) / total if total > 1e-290 else out[i - 1] if kept else prior_belief
         )
         if not np.isnan(feedback[i]):
             told, weight = told + feedback[i], weight + 1.0
@@ -67,9 +57,6 @@ class BeliefLearner:
         told = np.array(feedback, dtype=float)
         if told.ndim != 1 or ((told < 0) | (told > 1)).any():
             raise ValueError("feedback must be a list of values in [0, 1], with NaN for none.")
-        beliefs, settings = (
-            np.empty(told.size),
-            map(float, (self.prior_belief, self.prior_weight, self.forgetting)),
-        )
-        fill_beliefs(np.arange(told.size) if trial is None else trial, told, *settings, beliefs)
+        beliefs, numbers = np.empty(told.size), np.arange(told.size) if trial is None else trial
+        fill_beliefs(numbers, told, float(self.prior_belief), float(self.prior_weight), float(self.forgetting), beliefs)
         return beliefs

@@ -13,8 +13,7 @@ from toolkit.confidence.learning_task import LearningTask
 from toolkit.confidence.protocol import N_RATINGS
 from toolkit.core.checks import check_count
 from toolkit.core.results import Result, is_simulated
-from toolkit.core.types import Array, Seed
-from toolkit.diffusion.design import Columns
+from toolkit.core.types import Array, Columns, Seed
 
 # Which of (prior_belief, log(1 + prior_weight), forgetting) each model may change.
 _MODELS = {"paper": [], "forgetting": [2], "prior": [0, 1], "prior and forgetting": [0, 1, 2]}
@@ -73,15 +72,11 @@ def fit_learning(
         values = _fit(task, free, fold >= 0, _START[free])
         held_out = np.empty_like(task.observed)
         for k in range(folds):
-            held_out[fold == k] = task.predict(_learner(free, _fit(task, free, fold != k, _START[free])))[
-                fold == k
-            ]
+            held_out[fold == k] = task.predict(_learner(free, _fit(task, free, fold != k, _START[free])))[fold == k]
         learner = _learner(free, values)
         shown = (learner.prior_belief if 0 in free else np.nan, learner.prior_weight, learner.forgetting)
         rows.append((name, *shown, task.effect(held_out), np.sqrt(np.mean((held_out - task.observed) ** 2))))
-    table = pd.DataFrame(
-        rows, columns=["model", "prior_belief", "prior_weight", "forgetting", "effect", "rmse"]
-    )
+    table = pd.DataFrame(rows, columns=["model", "prior_belief", "prior_weight", "forgetting", "effect", "rmse"])
     overshoot = table["effect"] - observed
     table["overshoot_removed"] = 1 - overshoot.abs() / abs(overshoot[0])
     return LearningFit(

@@ -9,8 +9,7 @@ from toolkit.confidence.protocol import rating_to_probability
 from toolkit.confidence.subjective_drift import best_subjective_drift
 from toolkit.core import cells
 from toolkit.core.errors import DataError
-from toolkit.core.types import Array, Seed
-from toolkit.diffusion.design import Columns
+from toolkit.core.types import Array, Columns, Seed
 from toolkit.diffusion.post_decision import mean_confidence
 from toolkit.statistics.ratings import rating_levels
 
@@ -34,15 +33,11 @@ class LearningTask:
         design, level = phases.fit.design, np.full(len(trials), -1)
         level[design.rows] = design.trials.segment_parameters[design.segment_of_trial, 2] - 2
         usable = [cell for cell in phases.cells if isinstance(cell, Cell)]
-        runs, clocks, curves, curve_of_row = [], [], [], np.full(len(trials), -1)
+        runs, clocks, curves, curve_of_row = [], [], list[Array](), np.full(len(trials), -1)
         for cell in usable:
-            training, test = (
-                phase.rows[np.argsort(number[phase.rows])] for phase in (cell.training, cell.test)
-            )
+            training, test = (phase.rows[np.argsort(number[phase.rows])] for phase in (cell.training, cell.test))
             runs.append(np.concatenate([training, test]))
-            clocks.append(
-                np.concatenate([number[training], number[training[-1]] + number[test]]) - number[training[0]]
-            )
+            clocks.append(np.concatenate([number[training], number[training[-1]] + number[test]]) - number[training[0]])
             if not (np.diff(clocks[-1]) > 0).all():
                 raise DataError("Column 'trial' must count from 1 in each participant's condition and phase.")
             rated = test[(level[test] >= 0) & ~np.isnan(rating[test])]
@@ -79,8 +74,7 @@ class LearningTask:
     def effect(self, confidence: Array) -> float:
         """The mean after the best feedback minus the mean after the worst."""
         return float(
-            confidence[self._condition == self._best].mean()
-            - confidence[self._condition == self._worst].mean()
+            confidence[self._condition == self._best].mean() - confidence[self._condition == self._worst].mean()
         )
 
     def time_course(self, learner: BeliefLearner) -> pd.DataFrame:
@@ -99,7 +93,5 @@ class LearningTask:
     def simulate(self, learner: BeliefLearner, seed: Seed = None) -> pd.DataFrame:
         """The same trials with simulated ratings, scattered binomially around this learner's confidence."""
         rating = np.full(len(self._trials), np.nan)
-        rating[self._rows] = 1 + np.random.default_rng(seed).binomial(
-            self._n_ratings - 1, self.predict(learner)
-        )
+        rating[self._rows] = 1 + np.random.default_rng(seed).binomial(self._n_ratings - 1, self.predict(learner))
         return self._trials.assign(confidence=rating, simulated=True)

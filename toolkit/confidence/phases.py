@@ -9,8 +9,7 @@ from toolkit.confidence.subjective_drift import Feedback
 from toolkit.core import cells
 from toolkit.core.checks import as_names, check_columns
 from toolkit.core.errors import DataError
-from toolkit.core.types import Array
-from toolkit.diffusion.design import Columns
+from toolkit.core.types import Array, Columns
 from toolkit.diffusion.fit import fit_ddm
 from toolkit.diffusion.post_decision import Evidence, final_evidence
 
@@ -36,10 +35,7 @@ class Cell(NamedTuple):
     @property
     def status(self) -> str:
         phases = {"training": self.training, "test": self.test}
-        return (
-            "; ".join(f"{name}: {phase.status}" for name, phase in phases.items() if phase.status != "ok")
-            or "ok"
-        )
+        return "; ".join(f"{name}: {phase.status}" for name, phase in phases.items() if phase.status != "ok") or "ok"
 
 
 class Phases:
@@ -47,21 +43,17 @@ class Phases:
 
     def __init__(self, trials: pd.DataFrame, by: Columns, drift_by: Columns, threads: int | None) -> None:
         check_columns(trials, ["phase", "feedback", "confidence_rt"])
-        phase = np.select(
-            [trials["phase"].isin([name]).to_numpy() for name in ("training", "test")], [0, 1], -1
-        )
+        if drift_by == "difficulty" and "difficulty" not in trials:
+            drift_by = None  # the default applies only where there are levels
+        phase = np.select([trials["phase"].isin([name]).to_numpy() for name in ("training", "test")], [0, 1], -1)
         if set(np.unique(phase)) != {0, 1}:
             found = ", ".join(map(repr, trials["phase"].unique()[:6]))
-            raise DataError(
-                f"Column 'phase' must hold 'training' and 'test', and nothing else; it holds {found}."
-            )
+            raise DataError(f"Column 'phase' must hold 'training' and 'test', and nothing else; it holds {found}.")
         self.feedback, self.times = cells.numbers(trials, "feedback"), cells.seconds(trials, "confidence_rt")
         if ((self.feedback < 0) | (self.feedback > 1)).any():
             raise DataError("Column 'feedback' must be from 0 to 1. Map a percentile p to 0.5 + p / 200.")
         self.correct = cells.correctness(trials)
-        self.spread = (
-            cells.numbers(trials, "feedback_spread") if "feedback_spread" in trials else 0 * self.correct
-        )
+        self.spread = cells.numbers(trials, "feedback_spread") if "feedback_spread" in trials else 0 * self.correct
         self.block = cells.group_codes(trials, ["block"])[0] if "block" in trials else np.arange(len(trials))
         self.cell_of_row, self.keys = cells.group_codes(trials, as_names(by))
         part = 2 * self.cell_of_row + phase
@@ -74,9 +66,7 @@ class Phases:
         ):
             levels = np.flatnonzero(~np.isnan(values[2:]))
             phases[key] = Phase(own, values[0], values[2:][levels], levels, status)
-        self.cells = [
-            self._cell(phases.get(2 * k), phases.get(2 * k + 1)) for k in range(self.cell_of_row.max() + 1)
-        ]
+        self.cells = [self._cell(phases.get(2 * k), phases.get(2 * k + 1)) for k in range(self.cell_of_row.max() + 1)]
 
     def _cell(self, training: Phase | None, test: Phase | None) -> Cell | str:
         if training is None or test is None:
@@ -89,9 +79,7 @@ class Phases:
         if not (told.size and times.size):
             return "no feedback in training" if times.size else "no confidence RTs in the test"
         value = self.feedback[told]
-        feedback = Feedback(
-            value, np.nan_to_num(self.spread[told]), bool((value == self.correct[told]).all())
-        )
+        feedback = Feedback(value, np.nan_to_num(self.spread[told]), bool((value == self.correct[told]).all()))
         # Every block was seen in full, even if some of its trials were left out later.
         _, block, sizes = np.unique(self.block[told], return_inverse=True, return_counts=True)
         return Cell(training, test, times, feedback, float(np.average(value, weights=1 / sizes[block])))

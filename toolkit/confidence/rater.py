@@ -35,16 +35,14 @@ class Rater:
     ddm: DDM
     drift_ratio: float = 1.0
     noise: float = 0.0
-    criteria: Sequence[float] = tuple(literal_criteria(N_RATINGS).tolist())
+    criteria: Sequence[float] | Array = tuple(literal_criteria(N_RATINGS).tolist())
 
     def __post_init__(self) -> None:
         if not isinstance(self.ddm, DDM) or not isinstance(self.ddm.subjective_drift, Real):
             raise ValueError("ddm must be a DDM with a single subjective_drift.")
         check_range("drift_ratio", self.drift_ratio, -MAX_DRIFT_RATIO, MAX_DRIFT_RATIO)
         check_range("noise", self.noise, 0, MAX_NOISE)
-        if not (
-            len(self.criteria) and np.isfinite(self.criteria).all() and (np.diff(self.criteria) >= 0).all()
-        ):
+        if not (len(self.criteria) and np.isfinite(self.criteria).all() and (np.diff(self.criteria) >= 0).all()):
             raise ValueError("criteria must be one or more finite log odds, in rising order.")
 
     @property
@@ -53,9 +51,7 @@ class Rater:
 
     def rate(self, correct: Array, times: Array, rng: np.random.Generator) -> Array:
         evidence = draw_evidence(correct, self.drift_ratio * self.ddm.drift, self.ddm.bound, times, rng)
-        return 1 + np.searchsorted(
-            self._thresholds, evidence + self.noise * rng.standard_normal(correct.size)
-        )
+        return 1 + np.searchsorted(self._thresholds, evidence + self.noise * rng.standard_normal(correct.size))
 
     def simulate(self, n: int, *, confidence_rt: ArrayLike = 0.3, seed: Seed = None) -> pd.DataFrame:
         """Simulated trials whose `confidence` is a rating. `confidence_rt` is a time or a list to draw from."""
@@ -71,7 +67,5 @@ class Rater:
         sd, shares = np.sqrt(NOISE**2 * times + self.noise**2 + 1e-18), {}
         for outcome, sign in {"correct": 1, "error": -1}.items():
             mean = self.ddm.bound + sign * self.drift_ratio * self.ddm.drift * times
-            shares[outcome] = np.diff(
-                special.ndtr((self._thresholds - mean) / sd).mean(axis=0), prepend=0, append=1
-            )
+            shares[outcome] = np.diff(special.ndtr((self._thresholds - mean) / sd).mean(axis=0), prepend=0, append=1)
         return pd.DataFrame(shares, index=pd.RangeIndex(1, len(self.criteria) + 2, name="rating"))

@@ -31,9 +31,7 @@ class Ratings(NamedTuple):
 
 
 @kernel
-def _add_trial(
-    level: int, n_levels: int, time: float, sign: float, lapse: float, local: Array, terms: Array
-) -> float:
+def _add_trial(level: int, n_levels: int, time: float, sign: float, lapse: float, local: Array, terms: Array) -> float:
     """One rating's log probability. `terms` rows: its gradient, each edge's slopes, then its Hessian."""
     bound, scale, precision = (
         math.exp(local[_BOUND]),
@@ -88,20 +86,14 @@ def joint_log_likelihood(
     where, local, terms = np.empty(8, np.int64), np.empty(8), np.empty((10, 8))
     where[_RATIO], where[_VARIANCE] = ratio, ratio + 1
     for segment in range(trials.cell_segments[cell], trials.cell_segments[cell + 1]):
-        where[_BOUND], where[_DRIFT] = (
-            trials.segment_parameters[segment, 0],
-            trials.segment_parameters[segment, 2],
-        )
+        where[_BOUND], where[_DRIFT] = (trials.segment_parameters[segment, 0], trials.segment_parameters[segment, 2])
         where[_SCALE] = ratings.first + ratings.condition[segment] * ratings.own_beliefs
         where[_SHIFT] = ratings.first + ratings.condition[segment] + ratings.n_conditions
         for trial in range(trials.segment_starts[segment], trials.segment_starts[segment + 1]):
             level = ratings.level[trial]
             if level < 0:
                 continue
-            where[_BELOW], where[_ABOVE] = (
-                lowest + max(level - 1, 0),
-                lowest + min(level, ratings.n_levels - 2),
-            )
+            where[_BELOW], where[_ABOVE] = (lowest + max(level - 1, 0), lowest + min(level, ratings.n_levels - 2))
             for i in range(8):
                 local[i] = values[where[i]]
             time, sign = ratings.time[trial], trials.sign[trial]
@@ -122,8 +114,6 @@ def joint_log_likelihood(
 @kernel
 def climb(trials: Trials, ratings: Ratings, cell: int, start: Array, low: Array, high: Array) -> Search:
     search = new_search(start, low, high)
-    while advance(
-        search, joint_log_likelihood(trials, ratings, cell, search.point, search.gradient, search.hessian)
-    ):
+    while advance(search, joint_log_likelihood(trials, ratings, cell, search.point, search.gradient, search.hessian)):
         pass
     return search

@@ -70,13 +70,10 @@ def search_subjective_drift(
     level = np.arange(n) % drifts.size
     correct = rng.random(n) < np.array([DDM(drift, bound).accuracy for drift in drifts])[level]
     evidence = draw_evidence(correct, drifts[level], bound, rng.choice(times, n), rng)
-    told = feedback.value.repeat(_PAPER_REPEATS) + feedback.spread.repeat(_PAPER_REPEATS) * rng.uniform(
-        -1, 1, n
-    )
+    told = feedback.value.repeat(_PAPER_REPEATS) + feedback.spread.repeat(_PAPER_REPEATS) * rng.uniform(-1, 1, n)
     target = correct if feedback.is_accuracy else told
     errors = [
-        ((confidence_table(part, evidence) - target) ** 2).mean(axis=1)
-        for part in np.split(_PAPER_CANDIDATES, 25)
+        ((confidence_table(part, evidence) - target) ** 2).mean(axis=1) for part in np.split(_PAPER_CANDIDATES, 25)
     ]
     smooth = lowess(np.concatenate(errors), _PAPER_CANDIDATES, frac=0.016, it=0, return_sorted=False)
     return float(_PAPER_CANDIDATES[smooth.argmin()])

@@ -52,9 +52,7 @@ def numbers(table: pd.DataFrame, name: str) -> Array:
     try:
         values = table[name].to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError):
-        raise DataError(
-            f"Column {name!r} holds text, not numbers. Pass the table through read_trials."
-        ) from None
+        raise DataError(f"Column {name!r} holds text, not numbers. Pass the table through read_trials.") from None
     return np.where(np.isinf(values), np.nan, values)
 
 
@@ -62,9 +60,7 @@ def correctness(table: pd.DataFrame) -> Array:
     correct = numbers(table, "correct")
     stray = (correct != 0) & (correct != 1) & ~np.isnan(correct)
     if stray.any():
-        raise DataError(
-            f"Column 'correct' holds {correct[stray][0]:g}. Code it as 1 for right and 0 for wrong."
-        )
+        raise DataError(f"Column 'correct' holds {correct[stray][0]:g}. Code it as 1 for right and 0 for wrong.")
     return correct
 
 

@@ -32,7 +32,8 @@ def _source_stamp(module_name: str) -> str:
 
 def _jit(function: Any, **options: Any) -> Any:
     stamp = _source_stamp(function.__module__)
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = numba.njit(**options)(function)
     # With nowhere to write, numba raises; the kernel then compiles once per process.
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()

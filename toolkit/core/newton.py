@@ -45,9 +45,7 @@ def new_search(start: Array, low: Array, high: Array) -> Search:
     for i in range(size):
         vectors[0, i] = vectors[2, i] = min(max(start[i], low[i]), high[i])
     hessian, best_hessian, work = squares[:size], squares[size : 2 * size], squares[2 * size :]
-    return Search(
-        vectors[0], vectors[1], hessian, vectors[2], vectors[3], best_hessian, low, high, state, work
-    )
+    return Search(vectors[0], vectors[1], hessian, vectors[2], vectors[3], best_hessian, low, high, state, work)
 
 
 @kernel
@@ -79,13 +77,7 @@ def _solve(hessian: Array, gradient: Array, damping: float, work: Array) -> bool
 @kernel
 def _find_step(search: Search) -> bool:
     """Leave the step in the last row of `work`, holding parameters that press against a limit."""
-    best, gradient, low, high, state = (
-        search.best,
-        search.best_gradient,
-        search.low,
-        search.high,
-        search.state,
-    )
+    best, gradient, low, high, state = (search.best, search.best_gradient, search.low, search.high, search.state)
     free, step = search.work[best.size], search.work[best.size + 1]
     for i in range(best.size):
         held = (best[i] <= low[i] and gradient[i] <= 0) or (best[i] >= high[i] and gradient[i] >= 0)

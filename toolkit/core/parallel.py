@@ -36,7 +36,7 @@ def run_jobs(
         finally:
             for future in futures:
                 future.cancel()
-    threads = numba.config.NUMBA_NUM_THREADS if threads is None else check_count("threads", threads, 1, 1024)
+    threads = check_count("threads", vars(numba.config)["NUMBA_NUM_THREADS"] if threads is None else threads, 1, 4096)
     if getattr(_worker, "active", False):  # the outer loop already has the threads and the bar
         return [function(job) for job in jobs]
     if threads == 1 or len(jobs) < 2:

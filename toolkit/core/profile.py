@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable
 
 
-def profile_interval(
-    centre: float, limits: tuple[float, float], loss: Callable[[float], float]
-) -> tuple[float, float]:
+def profile_interval(centre: float, limits: tuple[float, float], loss: Callable[[float], float]) -> tuple[float, float]:
     """The range around `centre` in which `loss` is at most 1.
 
     `loss(value)` is what fixing the parameter there costs after refitting the rest, over what is allowed.

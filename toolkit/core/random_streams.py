@@ -8,8 +8,9 @@ import math
 
 import numpy as np
 
-from toolkit.core.kernels import inline, kernel
+from toolkit.core.kernels import inline
 from toolkit.core.types import Array
+from toolkit.core.vector_math import exp, log
 
 _LAYERS = 256
 _TAIL = 3.6541528853610088
@@ -25,6 +26,7 @@ def _layer_widths() -> Array:
 
 
 _WIDTH = _layer_widths()
+_SCALE, _INNER = _WIDTH * 2.0**-52, _WIDTH[1:].copy()
 _HEIGHT = np.exp(-0.5 * _WIDTH**2)
 
 
@@ -48,33 +50,20 @@ def uniform(stream: np.uint64) -> tuple[float, np.uint64]:
 
 
 @inline
-def _candidate(stream: np.uint64) -> tuple[float, np.int64, np.uint64]:
-    bits, stream = _bits(stream)
-    layer = bits & (_LAYERS - 1)
-    return float(bits >> 11) * 2.0**-52 * _WIDTH[layer], layer, stream
-
-
-@kernel
-def _normal_at_edge(x: float, layer: int, stream: np.uint64) -> tuple[float, np.uint64]:
-    while abs(x) >= _WIDTH[layer + 1]:
-        first, stream = uniform(stream)
-        if layer == 0:
-            second, stream = uniform(stream)
-            excess = -math.log(first) / _TAIL
-            if -2.0 * math.log(second) > excess * excess:
-                return math.copysign(_TAIL + excess, x), stream
-        elif _HEIGHT[layer] + first * (_HEIGHT[layer + 1] - _HEIGHT[layer]) < math.exp(-0.5 * x * x):
-            break
-        else:
-            x, next_layer, stream = _candidate(stream)
-            layer = int(next_layer)
-    return x, stream
-
-
-@inline
 def normal(stream: np.uint64) -> tuple[float, np.uint64]:
-    """A standard normal number, and the stream to use next."""
-    x, layer, stream = _candidate(stream)
-    if abs(x) < _WIDTH[layer + 1]:
-        return x, stream
-    return _normal_at_edge(x, int(layer), stream)
+    """A standard normal number, and the stream to use next. Any call in here would slow the caller's loop."""
+    while True:
+        bits, stream = _bits(stream)
+        layer = np.uint8(bits)  # one of 256, and unsigned so that indexing needs no check
+        x = float(bits >> 11) * _SCALE[layer]
+        if abs(x) < _INNER[layer]:
+            return x, stream
+        while layer == 0:
+            first, stream = uniform(stream)
+            second, stream = uniform(stream)
+            excess = -log(first) / _TAIL
+            if -2.0 * log(second) > excess * excess:
+                return math.copysign(_TAIL + excess, x), stream
+        chance, stream = uniform(stream)
+        if _HEIGHT[layer] + chance * (_HEIGHT[layer + 1] - _HEIGHT[layer]) < exp(-0.5 * x * x):
+            return x, stream

@@ -41,9 +41,7 @@ def state_p(p: float) -> str:
 
 def table_html(table: pd.DataFrame, max_rows: int | None = SHOWN_ROWS) -> str:
     """A table for a page. Its text is escaped, and hidden from MathJax."""
-    return table.to_html(
-        **_display_options(table, max_rows), border=0, classes="tex2jax_ignore mathjax_ignore"
-    )
+    return table.to_html(**_display_options(table, max_rows), border=0, classes="tex2jax_ignore mathjax_ignore")
 
 
 def _display_options(table: pd.DataFrame, max_rows: int | None) -> dict[str, Any]:

@@ -14,16 +14,12 @@ from toolkit.self_assessment.model import SelfAssessor
 
 def _self_assessment(rng: np.random.Generator) -> Any:
     n_items, guess = int(rng.integers(15, 41)), 1 / int(rng.integers(3, 6))
-    return SelfAssessor(n_items, guess, rng.uniform(-0.2, 0.9), epsilon=rng.uniform(0.25, 0.42)).simulate(
-        400, seed=rng
-    )
+    return SelfAssessor(n_items, guess, rng.uniform(-0.2, 0.9), epsilon=rng.uniform(0.25, 0.42)).simulate(400, seed=rng)
 
 
 def _model_comparison(rng: np.random.Generator) -> Any:
     alpha = rng.choice([0, 1]) * rng.uniform(0.2, 0.3)
-    model = SelfAssessor(
-        prior_mean=rng.uniform(-0.4, 0.5), epsilon=rng.uniform(0.36, 0.42) + alpha / 4, alpha=alpha
-    )
+    model = SelfAssessor(prior_mean=rng.uniform(-0.4, 0.5), epsilon=rng.uniform(0.36, 0.42) + alpha / 4, alpha=alpha)
     return model.simulate(int(rng.integers(2_500, 4_000)), seed=rng)
 
 

@@ -12,10 +12,7 @@ ID_CELL = "student-id"
 
 def sources(folder: Path | None = None) -> dict[str, Path]:
     """By name, in nbgrader's layout: NAME/NAME.ipynb."""
-    found = {
-        path.stem: path
-        for path in sorted((folder or shipped("assignments") / "source").glob("[!.]*/*.ipynb"))
-    }
+    found = {path.stem: path for path in sorted((folder or shipped("assignments") / "source").glob("[!.]*/*.ipynb"))}
     if not found:
         raise ValueError(f"{folder} holds no assignments. Each should be NAME/NAME.ipynb inside it.")
     return found
@@ -47,8 +44,7 @@ def student_version(source: Path) -> nbformat.NotebookNode:
 
 def release(folder: Path, source_folder: Path | None = None, overwrite: bool = False) -> list[Path]:
     notebooks = {
-        folder / path.name: nbformat.writes(student_version(path)).encode()
-        for path in sources(source_folder).values()
+        folder / path.name: nbformat.writes(student_version(path)).encode() for path in sources(source_folder).values()
     }
     write_new(notebooks, overwrite)
     return list(notebooks)

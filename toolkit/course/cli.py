@@ -34,13 +34,7 @@ def _lab(options: argparse.Namespace, jupyter_options: list[str]) -> None:
     if not options.copy_only:
         from jupyterlab.labapp import main as open_lab
 
-        open_lab(
-            [
-                f"--ServerApp.root_dir={folder}",
-                f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}",
-                *jupyter_options,
-            ]
-        )
+        open_lab([f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}", *jupyter_options])
 
 
 def _release(options: argparse.Namespace) -> None:
@@ -60,15 +54,11 @@ def _grade(options: argparse.Namespace) -> None:
     check_choice("assignment", options.assignment, known)
     check_range("--timeout", options.timeout, 1, 3600)
     if options.output.exists() and not options.overwrite:  # say so now, not after an hour of grading
-        raise FileExistsError(
-            f"{options.output} exists already. Choose another --output, or give --overwrite."
-        )
+        raise FileExistsError(f"{options.output} exists already. Choose another --output, or give --overwrite.")
     _warm_up(options)  # so that no student's time goes on compiling
     marks = grade(known[options.assignment], options.folder, options.timeout)
     write_new({options.output: csv_bytes(marks)}, options.overwrite)
-    print(
-        f"Graded {len(marks)} submissions into {options.output}; {(marks['status'] != 'ok').sum()} need a look."
-    )
+    print(f"Graded {len(marks)} submissions into {options.output}; {(marks['status'] != 'ok').sum()} need a look.")
 
 
 def _warm_up(_: argparse.Namespace) -> None:

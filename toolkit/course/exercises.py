@@ -81,10 +81,9 @@ class Feedback:
         shown = exercise.solution.strip() if exercise.expected else f'choice = "{exercise.solution}"'
         solution = f"<pre><code>{escape(shown)}</code></pre><p>{escape(exercise.explanation)}</p>"
         folds = {"Hint": f"<p>{escape(exercise.hint)}</p>", "Worked solution": solution}
-        folded = "".join(
-            f"<details><summary>{title}</summary>{body}</details>" for title, body in folds.items()
-        )
-        return f'<div style="border-left: 4px solid {_LOOKS[self.status][0]}; padding-left: 10px"><p>{escape(repr(self))}</p>{folded}</div>'
+        folded = "".join(f"<details><summary>{title}</summary>{body}</details>" for title, body in folds.items())
+        style = f"border-left: 4px solid {_LOOKS[self.status][0]}; padding-left: 10px"
+        return f'<div style="{style}"><p>{escape(repr(self))}</p>{folded}</div>'
 
 
 def _is_blank(value: Any) -> bool:

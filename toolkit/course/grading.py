@@ -65,12 +65,7 @@ def _execute(cells: list[tuple[str | None, str]], seconds: float) -> tuple[set[s
         try:
             environment = os.environ | {"CONFIDENCE_LAB_QUIET": "1", "NUMBA_NUM_THREADS": "1"}
             subprocess.run(
-                command,
-                cwd=working,
-                env=environment,
-                timeout=_CELL_TIMEOUTS * seconds + 10,
-                check=False,
-                **silent,
+                command, cwd=working, env=environment, timeout=_CELL_TIMEOUTS * seconds + 10, check=False, **silent
             )
         except subprocess.TimeoutExpired:
             pass  # the record shows how far it got
@@ -89,7 +84,7 @@ def _typed_id(submitted: Any) -> str | None:
 
 def _grade_one(source: Any, seconds: float, submission: tuple[str, Path]) -> dict[str, Any]:
     student, path = submission
-    passed, notes, answers = set(), [], {}
+    passed, notes, answers = set[str](), [], {}
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise ValueError(f"over {_MAX_BYTES // 10**6} MB")
@@ -102,9 +97,7 @@ def _grade_one(source: Any, seconds: float, submission: tuple[str, Path]) -> dic
         passed, notes = _execute(cells, seconds)
         if typed is not None and typed.casefold() != student.strip().casefold():
             notes.append(f"the notebook's STUDENT_ID is {typed!r}, so its data were not this student's")
-        if not answers.keys() & {
-            _about(cell)["grade_id"] for cell in source.cells if _about(cell).get("solution")
-        }:
+        if not answers.keys() & {_about(cell)["grade_id"] for cell in source.cells if _about(cell).get("solution")}:
             notes.append("none of this assignment's answer cells")
     tests = {_about(cell)["grade_id"]: _about(cell)["points"] for cell in source.cells if _is_test(cell)}
     marks = {name: points * (name in passed) for name, points in tests.items()}
@@ -117,9 +110,7 @@ def _grade_one(source: Any, seconds: float, submission: tuple[str, Path]) -> dic
         "status": "; ".join(notes) or "ok",
         **marks,
         **{
-            f"{about['grade_id']} (mark by rubric, out of {about['points']})": answers.get(
-                about["grade_id"], ""
-            )
+            f"{about['grade_id']} (mark by rubric, out of {about['points']})": answers.get(about["grade_id"], "")
             for about in written
         },
         "file": path.name,
@@ -137,8 +128,7 @@ def find_submissions(folder: Path, assignment: str) -> list[tuple[str, Path]]:
             continue
         notebooks = [p for p in sorted(path.rglob("*.ipynb")) if ".ipynb_checkpoints" not in p.parts]
         found += [
-            (path.name, notebook)
-            for notebook in [p for p in notebooks if p.stem == assignment] or notebooks or [path]
+            (path.name, notebook) for notebook in [p for p in notebooks if p.stem == assignment] or notebooks or [path]
         ]
     if not found:
         raise ValueError(f"{folder} holds no submissions.")

@@ -23,7 +23,7 @@ _QUESTIONS = {
 }
 MANIPULATIONS = {"feedback": 1, "difficulty": 2}
 # For each phase, which of the paper's blocks are run, and with how many trials.
-FORMS = {
+FORMS: dict[str, dict[str, Any]] = {
     "short": {"training": ((0, 2), 9), "test": ((0,), 27)},
     "full": {phase: (range(count), length) for phase, (count, length) in protocol.BLOCKS.items()},
 }
@@ -36,10 +36,12 @@ _RATINGS = (
     "certainly correct",
 )
 _DEBRIEFINGS = {
-    "feedback": "The scores you were shown were false. They were drawn at random before you began, and say nothing about "
+    "feedback": "The scores you were shown were false. They were drawn at random "
+    "before you began, and say nothing about "
     "you: one task was always praised and one always criticised, to see whether that changes confidence. "
     "You may keep your file to yourself, or delete it.",
-    "difficulty": "Your feedback was true. But you practised one task on easy trials only and another on hard ones only, "
+    "difficulty": "Your feedback was true. But you practised one task on easy "
+    "trials only and another on hard ones only, "
     "to see whether that changes confidence when the test trials are the same.",
 }
 
@@ -60,9 +62,7 @@ def reasoning_plan(code: str) -> tuple[list[Step], str]:
             "A reasoning test",
             f"There are {N_ITEMS} questions with five options each. Use no pen or paper, and guess if you must.",
         ),
-        _estimate(
-            "estimate_before", f"How many of the {N_ITEMS} do you think you will answer correctly?", N_ITEMS
-        ),
+        _estimate("estimate_before", f"How many of the {N_ITEMS} do you think you will answer correctly?", N_ITEMS),
         *(
             {
                 "type": "choice",
@@ -74,9 +74,7 @@ def reasoning_plan(code: str) -> tuple[list[Step], str]:
             for k, item in enumerate(items, 1)
         ),
         _estimate("estimate", f"How many of the {N_ITEMS} do you think you answered correctly?", N_ITEMS),
-        _estimate(
-            "percentile", "Out of 100 people like you, how many do you think would score lower than you?", 100
-        ),
+        _estimate("percentile", "Out of 100 people like you, how many do you think would score lower than you?", 100),
     ]
     return steps, "That is the end of the test."
 
@@ -84,12 +82,8 @@ def reasoning_plan(code: str) -> tuple[list[Step], str]:
 def _trial(experiment: int, task: str, level: int, rng: Random) -> Step:
     """`counts` are of the left answer's things and the right answer's."""
     side = rng.randrange(2)
-    count = _LOWEST_COUNT[experiment][task][level] + rng.randrange(
-        5 + ((experiment, task, level) == (1, "letters", 2))
-    )
-    more, fewer = (
-        rng.choice([(50 + count, 50), (50, 50 - count)]) if task == "dot number" else (count, 80 - count)
-    )
+    count = _LOWEST_COUNT[experiment][task][level] + rng.randrange(5 + ((experiment, task, level) == (1, "letters", 2)))
+    more, fewer = rng.choice([(50 + count, 50), (50, 50 - count)]) if task == "dot number" else (count, 80 - count)
     counts = [fewer, more] if side else [more, fewer]
     record = {
         "difficulty": protocol.DIFFICULTIES[level],
@@ -100,14 +94,13 @@ def _trial(experiment: int, task: str, level: int, rng: Random) -> Step:
     return {"type": "trial", "task": task, "counts": counts, "record": record}
 
 
-def _task_steps(
-    experiment: int, form: str, task: str, condition: int, scale: list[str], rng: Random
-) -> list[Step]:
+def _task_steps(experiment: int, form: str, task: str, condition: int, scale: list[str], rng: Random) -> list[Step]:
     question, left, right = _QUESTIONS[task]
     keys = f"{question}\nPress C for {left}, and N for {right}."
     introductions = {
         "training": f"{keys}\nThe picture is very brief. Be as quick and as accurate as you can.",
-        "test": f"{keys}\nThere is no feedback now. After each choice, say how sure you are with the keys 1, 2, 3, 8, 9 and 0.",
+        "test": f"{keys}\nThere is no feedback now. After each choice, say how sure "
+        "you are with the keys 1, 2, 3, 8, 9 and 0.",
     }
     steps, name = [], protocol.CONDITIONS[experiment][condition]
     for phase, (blocks, length) in FORMS[form].items():
@@ -120,15 +113,9 @@ def _task_steps(
                         introductions[phase] if number == 0 else f"Take a break.\n{keys}",
                     )
                 )
-            percentile = (
-                rng.randint(*protocol.FEEDBACK_SCHEDULE[name][block])
-                if training and experiment == 1
-                else None
-            )
+            percentile = rng.randint(*protocol.FEEDBACK_SCHEDULE[name][block]) if training and experiment == 1 else None
             levels = (
-                [condition] * length
-                if training and experiment == 2
-                else rng.sample([0, 1, 2] * (length // 3), length)
+                [condition] * length if training and experiment == 2 else rng.sample([0, 1, 2] * (length // 3), length)
             )
             for k, level in enumerate(levels):
                 step = _trial(experiment, task, level, rng)

@@ -71,11 +71,7 @@ def _trials(rows: pd.DataFrame) -> pd.DataFrame:
         rows.sort_values(["participant", "step"]), keep="study", feedback="feedback", rt_unit="s", quiet=True
     )
     conditions = dict.fromkeys(("negative", "hard", "average", "positive", "easy"))
-    for name, order in {
-        "phase": protocol.PHASES,
-        "condition": conditions,
-        "difficulty": protocol.DIFFICULTIES,
-    }.items():
+    for name, order in {"phase": protocol.PHASES, "condition": conditions, "difficulty": protocol.DIFFICULTIES}.items():
         trials[name] = pd.Categorical(trials[name], list(order)).remove_unused_categories()
     return trials
 
@@ -86,11 +82,7 @@ def pool_results(folder: str | PathLike[str]) -> ClassResults:
     An answer that occurs in several files counts once. A file that cannot be read costs only itself.
     """
     root = Path(folder).expanduser()
-    paths = (
-        [root]
-        if root.is_file()
-        else sorted(p for p in root.rglob("*") if p.suffix.lower() in (".csv", ".xlsx"))
-    )
+    paths = [root] if root.is_file() else sorted(p for p in root.rglob("*") if p.suffix.lower() in (".csv", ".xlsx"))
     listed, parts, seen = [], [], set()
     for path in paths:
         try:
@@ -112,9 +104,7 @@ def pool_results(folder: str | PathLike[str]) -> ClassResults:
     if not parts:
         reasons = "".join(f" {name}: {status}." for name, _, status in listed[:5])
         raise DataError(f"{root} holds no results from the class experiments.{reasons}")
-    reasoning, perception = (
-        [part for part in parts if ("kind" in part) == is_test] for is_test in (True, False)
-    )
+    reasoning, perception = ([part for part in parts if ("kind" in part) == is_test] for is_test in (True, False))
     scores, unfinished = _scores(pd.concat(reasoning)) if reasoning else (None, 0)
     trials = _trials(pd.concat(perception, ignore_index=True)) if perception else None
     notes = [

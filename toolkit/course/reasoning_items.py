@@ -42,22 +42,19 @@ def _race(level: int, rng: Random) -> Item:
 
 
 def _weekday(level: int, rng: Random) -> Item:
-    today, back, ahead = (
-        rng.randrange(7),
-        rng.randint(2, 4 + 5 * level),
-        rng.randint(2 + 12 * level, 6 + 30 * level),
-    )
+    today, back, ahead = (rng.randrange(7), rng.randint(2, 4 + 5 * level), rng.randint(2 + 12 * level, 6 + 30 * level))
     answer = _DAYS[(today + ahead) % 7]
     kept = {answer, *rng.sample([day for day in _DAYS if day != answer], 4)}
-    question = (
-        f"{back} days ago it was {_DAYS[(today - back) % 7]}.\nWhat day will it be {ahead} days from today?"
-    )
+    question = f"{back} days ago it was {_DAYS[(today - back) % 7]}.\nWhat day will it be {ahead} days from today?"
     return Item("weekday", question, [day for day in _DAYS if day in kept], answer)
 
 
 def _overlap(level: int, rng: Random) -> Item:
     both, only_sing, only_dance, neither = (rng.randint(5, 9 + 9 * level) for _ in range(4))
-    facts = f"Of {both + only_sing + only_dance + neither} people, {both + only_sing} sing, {both + only_dance} dance and {neither} do neither."
+    facts = (
+        f"Of {both + only_sing + only_dance + neither} people, {both + only_sing} sing, "
+        f"{both + only_dance} dance and {neither} do neither."
+    )
     asked, answer = ("both sing and dance", both) if level < 2 else ("sing but do not dance", only_sing)
     return Item("overlap", f"{facts}\nHow many {asked}?", _around(answer, rng), str(answer))
 

@@ -12,9 +12,7 @@ from traitlets.config import Config
 
 def run_cells(cells: list[tuple[str | None, str]], record: Path, seconds: float) -> None:
     """Each named cell's outcome is written at once, so that a later hang or crash cannot lose it."""
-    shell = InteractiveShell.instance(
-        config=Config(HistoryManager={"enabled": False}), ast_node_interactivity="none"
-    )
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}), ast_node_interactivity="none")
     for name, source in cells:
         timer = threading.Timer(seconds, _thread.interrupt_main)
         timer.start()
@@ -32,6 +30,4 @@ def run_cells(cells: list[tuple[str | None, str]], record: Path, seconds: float)
 
 
 if __name__ == "__main__":
-    run_cells(
-        json.loads(Path(sys.argv[1]).read_text(encoding="utf-8")), Path(sys.argv[2]), float(sys.argv[3])
-    )
+    run_cells(json.loads(Path(sys.argv[1]).read_text(encoding="utf-8")), Path(sys.argv[2]), float(sys.argv[3]))

@@ -46,9 +46,7 @@ class Sitting:
     @classmethod
     def latest(cls, folder: Path, study: str) -> "Sitting":
         """The most recent sitting of this study in the folder, finished or not; or a new one."""
-        paths = sorted(
-            folder.glob(f"{study}-p{'[0-9a-f]' * 10}.csv"), key=lambda path: path.stat().st_mtime_ns
-        )
+        paths = sorted(folder.glob(f"{study}-p{'[0-9a-f]' * 10}.csv"), key=lambda path: path.stat().st_mtime_ns)
         return cls(folder, study, paths[-1].stem.rpartition("-")[2] if paths else None)
 
     def rows(self) -> list[dict[str, str]]:
@@ -56,9 +54,7 @@ class Sitting:
         text = self.path.read_text(encoding="utf-8-sig") if self.path.exists() else ""
         rows = list(csv.DictReader(io.StringIO(text)))
         if rows and "step" not in rows[0]:
-            raise ValueError(
-                f"{self.path} was changed by another program. Move it to another folder and try again."
-            )
+            raise ValueError(f"{self.path} was changed by another program. Move it to another folder and try again.")
         return [row for row in rows if None not in row.values()]
 
     def begin(self) -> None:

@@ -23,7 +23,7 @@ def registry(experiment: int) -> dict[str, str | None]:
     if experiment == 2:
         return {f"selfconfidence1B_sub{number}.csv": None for number in range(1, 51)}
     lines = (shipped("data") / "van_marcke_exp1_sha256.txt").read_text().splitlines()
-    return dict(map(str.split, lines))  # type: ignore[arg-type]
+    return {line.split()[0]: line.split()[1] for line in lines}
 
 
 def folder_for(experiment: int) -> Path:
@@ -42,9 +42,7 @@ def _download(experiment: int, name: str, digest: str | None) -> None:
         files = pooch.create(folder, url, registry={name: digest})
         files.fetch(name, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT))
     except ValueError as error:
-        raise DataError(
-            f"The download of {name} does not match its recorded hash. Try another network."
-        ) from error
+        raise DataError(f"The download of {name} does not match its recorded hash. Try another network.") from error
     except OSError as error:
         raise DataError(
             f"Experiment {experiment} is not in {folder}, and {name} could not be downloaded there "
@@ -62,7 +60,5 @@ def fetch(experiment: int) -> list[Path]:
         _download(experiment, name, files[name])
     for name, digest in files.items():
         if digest and hashlib.sha256((folder / name).read_bytes()).hexdigest() != digest:
-            raise DataError(
-                f"{folder / name} differs from the authors' file. Move it away to download it again."
-            )
+            raise DataError(f"{folder / name} differs from the authors' file. Move it away to download it again.")
     return [folder / name for name in files]

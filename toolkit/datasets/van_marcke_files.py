@@ -9,9 +9,10 @@ from pyarrow import csv
 
 from toolkit.confidence import protocol
 from toolkit.core.checks import check_choice
+from toolkit.core.code_text import call_text
 from toolkit.core.errors import DataError
 from toolkit.datasets.download import fetch
-from toolkit.input.audit import Audit, call_text
+from toolkit.input.audit import Audit
 from toolkit.input.cleaning import clean_trials
 
 _CONDITION = {1: "selfconf", 2: "traindiffcond"}

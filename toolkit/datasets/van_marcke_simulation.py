@@ -45,18 +45,10 @@ class Experiment:
         low, high = np.array(list(protocol.FEEDBACK_SCHEDULE.values())[condition]).T
         return protocol.percentile_to_feedback(rng.integers(low, high + 1))[_BLOCK]
 
-    def _task(
-        self, condition: int, person: Array, rng: np.random.Generator
-    ) -> tuple[dict[str, Array], list[float]]:
+    def _task(self, condition: int, person: Array, rng: np.random.Generator) -> tuple[dict[str, Array], list[float]]:
         """One task's trials, and its true bound, non-decision time, drifts and subjective drift."""
         own = person * np.exp(rng.normal(0, [0.12, 0.06, 0.15, 0.1, self.belief_sd]))
-        bound, non_decision, drifts, pace, own_belief = (
-            own[0],
-            own[1],
-            own[2] * _DRIFTS[self.number],
-            own[3],
-            own[4],
-        )
+        bound, non_decision, drifts, pace, own_belief = (own[0], own[1], own[2] * _DRIFTS[self.number], own[3], own[4])
         level = np.lexsort([rng.random(_BLOCK.size), _BLOCK, _PHASE]) % 3  # shuffled within blocks
         if self.number == 2:
             level[_TRAINING] = condition
@@ -64,25 +56,17 @@ class Experiment:
         else:
             feedback = self._feedback(condition, rng)
             trained, targets = drifts, np.full((2, 1), feedback[_TRAINING].mean())
-        induced = best_subjective_drift(
-            final_evidence(bound, trained, pace * np.exp(_TIME_SPREAD)), *targets
-        )[0]
+        induced = best_subjective_drift(final_evidence(bound, trained, pace * np.exp(_TIME_SPREAD)), *targets)[0]
         belief = float(induced**self.feedback_weight * own_belief ** (1 - self.feedback_weight))
         criteria = literal_criteria(protocol.N_RATINGS) - self.criterion_shift * (condition - 1)
         times = pace * np.exp(rng.normal(0, 0.45, level.size))
         rt, correct, rating = np.empty(level.size), np.empty(level.size, bool), np.empty(level.size)
         for k, drift in enumerate(drifts):
-            rater, rows = (
-                Rater(DDM(drift, bound, non_decision, belief), 1, _READ_OUT_NOISE, criteria),
-                level == k,
-            )
+            rater, rows = Rater(DDM(drift, bound, non_decision, belief), 1, _READ_OUT_NOISE, criteria), level == k
             rt[rows], correct[rows] = rater.ddm.draw(rows.sum(), rng)
             rating[rows] = rater.rate(correct[rows], times[rows], rng)
         guessed, slipped = rng.random((2, level.size)) < LAPSE
-        rt[guessed], correct[guessed] = (
-            rng.uniform(0, rt.max(), guessed.sum()),
-            rng.random(guessed.sum()) < 0.5,
-        )
+        rt[guessed], correct[guessed] = (rng.uniform(0, rt.max(), guessed.sum()), rng.random(guessed.sum()) < 0.5)
         rating[slipped] = rng.integers(1, protocol.N_RATINGS + 1, slipped.sum())
         columns = {"difficulty": level, **label_responses(correct, rng), "correct": correct, "rt": rt}
         columns |= {
@@ -119,16 +103,9 @@ class Experiment:
             "response": protocol.SIDES,
         }.items():
             columns[name] = pd.Categorical.from_codes(columns[name], labels)
-        names = [
-            "bound",
-            "non_decision",
-            *(f"drift_{level}" for level in protocol.DIFFICULTIES),
-            "subjective_drift",
-        ]
+        names = ["bound", "non_decision", *(f"drift_{level}" for level in protocol.DIFFICULTIES), "subjective_drift"]
         truth = pd.DataFrame([values for _, values in tasks], columns=names)
-        return pd.DataFrame({**columns, "simulated": True}), truth.assign(
-            participant=participant, condition=conditions
-        )
+        return pd.DataFrame({**columns, "simulated": True}), truth.assign(participant=participant, condition=conditions)
 
 
 def simulate_van_marcke(

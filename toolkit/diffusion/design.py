@@ -1,7 +1,6 @@
 """Which trials belong to which fit, and which parameters each of them uses."""
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pandas as pd
 from toolkit.core import cells
 from toolkit.core.checks import as_names, check_range
 from toolkit.core.errors import DataError
-from toolkit.core.types import Array
+from toolkit.core.types import Array, Columns
 from toolkit.diffusion.conventions import NOISE
 from toolkit.diffusion.likelihood import Trials, log_likelihood
 from toolkit.diffusion.readout import MAX_DRIFT
@@ -18,7 +17,6 @@ LAPSE = 0.02
 MIN_BOUND, MAX_BOUND = 0.003, 2.0
 MAX_PARAMETERS = 64
 KINDS = ("bound", "non_decision", "drift")
-Columns = str | Iterable[str] | None
 
 
 class Design:
@@ -47,9 +45,7 @@ class Design:
         self.n_incomplete, self.n_late = int((~usable).sum()), int((rt[usable] > deadline).sum())
         rows = np.flatnonzero(usable & (rt <= deadline))
         if not rows.size:
-            raise DataError(
-                "No trial has both an outcome and a response time above 0 (and within the deadline)."
-            )
+            raise DataError("No trial has both an outcome and a response time above 0 (and within the deadline).")
         where = self._name_parameters(table, rows, splits)
         if include is not None:
             where, rows = where[include[rows]], rows[include[rows]]
@@ -75,9 +71,7 @@ class Design:
             )
         return where
 
-    def _arrange(
-        self, rows: Array, where: Array, rt: Array, correct: Array, lapse: float, deadline: float
-    ) -> None:
+    def _arrange(self, rows: Array, where: Array, rt: Array, correct: Array, lapse: float, deadline: float) -> None:
         size = self.kinds.size
         by_time = np.argsort(rt[rows])
         rows, where = rows[by_time], where[by_time]
@@ -119,9 +113,7 @@ class Design:
 
     def loglik(self, cell: int, values: Array) -> float:
         size = values.size
-        return log_likelihood(
-            self.trials, cell, self.to_point(values), np.empty(size), np.empty((size, size))
-        )
+        return log_likelihood(self.trials, cell, self.to_point(values), np.empty(size), np.empty((size, size)))
 
     def notes(self) -> list[str]:
         reasons = {

@@ -52,9 +52,7 @@ def _tilted_tail(z: float, tilt: float) -> float:
     if z < 30.0:
         return math.exp(tilt) * normal_cdf(-z)
     w = 1.0 / (z * z)
-    return (
-        math.exp(tilt - 0.5 * z * z) * 0.3989422804014327 / z * (1.0 - w * (1.0 - 3.0 * w * (1.0 - 5.0 * w)))
-    )
+    return math.exp(tilt - 0.5 * z * z) * 0.3989422804014327 / z * (1.0 - w * (1.0 - 3.0 * w * (1.0 - 5.0 * w)))
 
 
 @kernel
@@ -82,9 +80,7 @@ def decided(u: float, pull: float) -> tuple[float, float]:
         c = 2.0 * k + 1.0
         if c * c - 1.0 > 70.0 * u:
             break
-        pair = _tilted_tail((c - pull * u) / root, pull * (1 - c)) + _tilted_tail(
-            (c + pull * u) / root, pull * (1 + c)
-        )
+        pair = _tilted_tail((c - pull * u) / root, pull * (1 - c)) + _tilted_tail((c + pull * u) / root, pull * (1 + c))
         rest += (1 - 2 * (k & 1)) * (1.0 + mirror) * pair
     return before + rest, after - rest
 
@@ -94,6 +90,4 @@ def fill_distribution(rt: Array, drift: float, bound: float, non_decision: float
     """The chance of having reached the upper bound by each time."""
     share, pull = accuracy(drift, bound), abs(drift * bound)
     for i in range(rt.size):
-        out[i] = (
-            math.nan if math.isnan(rt[i]) else share * decided((rt[i] - non_decision) / bound**2, pull)[0]
-        )
+        out[i] = math.nan if math.isnan(rt[i]) else share * decided((rt[i] - non_decision) / bound**2, pull)[0]

@@ -10,9 +10,9 @@ from toolkit import charts
 from toolkit.core.checks import check_choice, check_count
 from toolkit.core.newton import standard_errors
 from toolkit.core.results import Result, is_simulated
-from toolkit.core.types import Array, Seed
+from toolkit.core.types import Array, Columns, Seed
 from toolkit.diffusion.conventions import CONVENTION, NOISE
-from toolkit.diffusion.design import LAPSE, Columns, Design
+from toolkit.diffusion.design import LAPSE, Design
 from toolkit.diffusion.maximum_likelihood import Optima, maximise
 from toolkit.diffusion.predictive import predictive_table
 from toolkit.diffusion.quantile_fit import evolve
@@ -56,9 +56,7 @@ class DDMFit(Result):
 def estimates_table(design: Design, optima: Optima, values: Array, simulated: bool) -> pd.DataFrame:
     se = standard_errors(optima.hessians, (optima.points > optima.low) & (optima.points < optima.high))
     se[np.isnan(values)] = np.nan
-    low, high = (
-        design.from_point(np.clip(optima.points + z * se, optima.low, optima.high)) for z in (-1.96, 1.96)
-    )
+    low, high = (design.from_point(np.clip(optima.points + z * se, optima.low, optima.high)) for z in (-1.96, 1.96))
     se = se * np.choose(design.kinds, [values, 1.0, NOISE])
     cell, parameter = np.nonzero(design.used)
     columns = {name: key[cell] for name, key in design.keys.items()}
@@ -74,9 +72,7 @@ def reasons_not_to_fit(design: Design) -> Array:
     np.minimum.at(fastest, design.cell_of_segment, design.trials.rt[design.trials.segment_starts[:-1]])
     too_few = design.n < np.maximum(MIN_TRIALS, 2 * design.used.sum(axis=1))
     constant = design.trials.longest - fastest < 1e-6
-    return np.where(too_few, "too few trials", np.where(constant, "all response times are equal", "")).astype(
-        object
-    )
+    return np.where(too_few, "too few trials", np.where(constant, "all response times are equal", "")).astype(object)
 
 
 def count_fast(design: Design, points: Array) -> Array:
@@ -88,9 +84,7 @@ def count_fast(design: Design, points: Array) -> Array:
 def statuses(design: Design, optima: Optima, refusals: Array, n_fast: Array) -> Array:
     """Later lines take precedence."""
     status = np.full(design.n_cells, "ok", object)
-    status[n_fast > _MAX_FAST_SHARE * design.n] = (
-        "over 20% of responses are faster than the non-decision time"
-    )
+    status[n_fast > _MAX_FAST_SHARE * design.n] = "over 20% of responses are faster than the non-decision time"
     limited = design.used & ((optima.points <= optima.low) | (optima.points >= optima.high))
     for cell in np.flatnonzero(limited.any(axis=1)):
         status[cell] = f"on a limit: {', '.join(np.array(design.names)[limited[cell]])}"

@@ -56,14 +56,7 @@ def _truncation(deadline: float, log_bound: float, non_decision: float, drift: f
 
 @kernel
 def _segment(
-    rt: Array,
-    sign: Array,
-    log_bound: float,
-    non_decision: float,
-    drift: float,
-    weight: float,
-    floor: float,
-    out: Array,
+    rt: Array, sign: Array, log_bound: float, non_decision: float, drift: float, weight: float, floor: float, out: Array
 ) -> float:
     """Sum log(weight × density + floor). `out` holds the truncation's terms, then the segment's."""
     bound, scale = math.exp(log_bound), math.exp(-2.0 * log_bound)

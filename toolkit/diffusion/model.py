@@ -98,13 +98,7 @@ class DDM:
         times = np.asarray(rt, dtype=float)
         out = np.empty(times.size)
         # A read-only array would make numba compile a second copy of the kernel.
-        fill(
-            np.require(times.ravel(), requirements="W"),
-            drift if outcome else -drift,
-            bound,
-            non_decision,
-            out,
-        )
+        fill(np.require(times.ravel(), requirements="W"), drift if outcome else -drift, bound, non_decision, out)
         return out.reshape(times.shape) if times.ndim else float(out[0])
 
     def pdf(self, rt: ArrayLike, correct: ArrayLike = True) -> Any:
@@ -195,9 +189,7 @@ class DDM:
         """Mean confidence, exactly, for a post-decision time or a list of equally likely ones."""
         drifts, _ = readout.belief_mixture(self._belief)
         if drifts.size > 1:
-            raise ValueError(
-                "expected_confidence needs a single subjective_drift. Simulate a mixture instead."
-            )
+            raise ValueError("expected_confidence needs a single subjective_drift. Simulate a mixture instead.")
         times = check_times("confidence_rt", confidence_rt)
         evidence = post_decision.final_evidence(float(self.bound), np.array([self.drift], float), times)
         return float(post_decision.mean_confidence(evidence, drifts)[0, 0])
@@ -213,8 +205,5 @@ class DDM:
             {"evidence": evidence.repeat(size), "time": np.tile(time, size), "confidence": values.ravel()}
         )
         return Result(
-            title="Confidence heatmap",
-            table=tidy,
-            notes=[conventions.CONVENTION],
-            draw=partial(charts.heatmap, table),
+            title="Confidence heatmap", table=tidy, notes=[conventions.CONVENTION], draw=partial(charts.heatmap, table)
         )

@@ -25,11 +25,7 @@ class Evidence(NamedTuple):
 def draw_evidence(
     correct: Array, drift: float | Array, bound: float | Array, time: float | Array, rng: np.random.Generator
 ) -> Array:
-    return (
-        bound
-        + np.where(correct, drift, -drift) * time
-        + NOISE * np.sqrt(time) * rng.standard_normal(correct.shape)
-    )
+    return bound + np.where(correct, drift, -drift) * time + NOISE * np.sqrt(time) * rng.standard_normal(correct.shape)
 
 
 @kernel
@@ -38,9 +34,7 @@ def _spread(offsets: Array, widths: Array, drift: float, times: Array, shares: A
     for j in range(times.size):
         centre, scale, total = drift * times[j], -0.5 / (NOISE * NOISE * times[j]), 0.0
         for k in range(offsets.size):
-            row[k] = widths[k] * (
-                exp(scale * (offsets[k] - centre) ** 2) + 1e-200 * exp(-abs(offsets[k] - centre))
-            )
+            row[k] = widths[k] * (exp(scale * (offsets[k] - centre) ** 2) + 1e-200 * exp(-abs(offsets[k] - centre)))
             total += row[k]
         for k in range(offsets.size):
             out[k] += shares[j] / total * row[k]

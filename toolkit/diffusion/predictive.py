@@ -22,7 +22,7 @@ def segment_keys(design: Design, segments: Array) -> dict[str, pd.Index]:
 
 def predictive_table(design: Design, values: Array) -> pd.DataFrame:
     """Observed against fitted, without lapses. Outcomes with under five trials get no quantiles."""
-    trials, rows, segments = design.trials, [], []
+    trials, rows, segments = design.trials, [], list[int]()
     for segment, cell in enumerate(design.cell_of_segment):
         bound, non_decision, drift = values[cell, trials.segment_parameters[segment]] / (NOISE, 1, NOISE)
         if np.isnan(bound):

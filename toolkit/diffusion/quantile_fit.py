@@ -44,9 +44,7 @@ def observed_bins(design: Design, cell: int) -> Bins:
                 edges[k, outcome] = np.quantile(rt, QUANTILES)
             counts = np.bincount(np.searchsorted(edges[k, outcome], rt), minlength=6)
             observed[k, outcome] = counts / (rows.stop - rows.start)
-    return Bins(
-        trials.segment_parameters[first:last], edges, observed, int(2 * trials.longest[cell] / TIME_STEP)
-    )
+    return Bins(trials.segment_parameters[first:last], edges, observed, int(2 * trials.longest[cell] / TIME_STEP))
 
 
 @kernel
@@ -125,15 +123,11 @@ def _search_box(design: Design, cell: int) -> tuple[Array, Array]:
     """Generous limits that follow the cell's time scale."""
     typical = float(np.median(design.trials.rt[design.cell_of_trial == cell]))
     scale = math.sqrt(typical)
-    low, high = np.array(
-        [[math.log(0.1 * scale), 0, -12 / scale], [math.log(4 * scale), typical, 12 / scale]]
-    )
+    low, high = np.array([[math.log(0.1 * scale), 0, -12 / scale], [math.log(4 * scale), typical, 12 / scale]])
     return low[design.kinds] * design.used[cell], high[design.kinds] * design.used[cell]
 
 
-def evolve(
-    design: Design, fittable: Array, walks: int, seed: Seed, threads: int | None
-) -> tuple[Optima, Array]:
+def evolve(design: Design, fittable: Array, walks: int, seed: Seed, threads: int | None) -> tuple[Optima, Array]:
     """Each cell's best point and its Eq. 3."""
     optima, sse = empty_optima(design), np.full(design.n_cells, np.nan)
 
@@ -150,17 +144,9 @@ def evolve(
                 break
         best, margin = population[costs.argmin()], 1e-4 * (high - low)
         optima.points[cell], optima.low[cell], optima.high[cell] = best, low + margin, high - margin
-        optima.loglik[cell], optima.converged[cell] = (
-            design.loglik(cell, design.from_point(best)),
-            stale == _PATIENCE,
-        )
+        optima.loglik[cell], optima.converged[cell] = (design.loglik(cell, design.from_point(best)), stale == _PATIENCE)
         sse[cell] = costs.min()
 
     streams = np.random.default_rng(seed).spawn(design.n_cells)
-    run_jobs(
-        fit,
-        [(cell, streams[cell]) for cell in np.flatnonzero(fittable).tolist()],
-        "Evolving",
-        threads=threads,
-    )
+    run_jobs(fit, [(cell, streams[cell]) for cell in np.flatnonzero(fittable).tolist()], "Evolving", threads=threads)
     return optima, sse

@@ -25,21 +25,14 @@ def _cubic(start: float, end: float, start_slope: float, end_slope: float, t: fl
     """Hermite interpolation over t in [0, 1]: the value and its slope."""
     bend = 3.0 * (end - start) - 2.0 * start_slope - end_slope
     twist = start_slope + end_slope - 2.0 * (end - start)
-    return start + t * (start_slope + t * (bend + t * twist)), start_slope + t * (
-        2.0 * bend + 3.0 * t * twist
-    )
+    return start + t * (start_slope + t * (bend + t * twist)), start_slope + t * (2.0 * bend + 3.0 * t * twist)
 
 
 @kernel
 def _inverse_table(pull: float) -> Array:
     """Log u and its slope at evenly spaced log odds."""
-    far = (
-        pull + 42.0 + math.sqrt(42.0 * (42.0 + 2.0 * pull))
-    )  # (1 − pull·u)² = 84u at u = 1/far and far/pull²
-    first, last = (
-        -math.log(far),
-        math.log(min(far / (pull * pull), (42.0 + pull) / (0.5 * pull * pull + 1.2))),
-    )
+    far = pull + 42.0 + math.sqrt(42.0 * (42.0 + 2.0 * pull))  # (1 − pull·u)² = 84u at u = 1/far and far/pull²
+    first, last = (-math.log(far), math.log(min(far / (pull * pull), (42.0 + pull) / (0.5 * pull * pull + 1.2))))
     spacing = (last - first) / (_KNOTS - 1)
     odds, slopes = np.empty(_KNOTS), np.empty(_KNOTS)
     for k in range(_KNOTS):
@@ -53,9 +46,7 @@ def _inverse_table(pull: float) -> Array:
         while k < _KNOTS - 2 and odds[k + 1] < x:
             k += 1
         width, start = odds[k + 1] - odds[k], first + k * spacing
-        value, slope = _cubic(
-            start, start + spacing, slopes[k] * width, slopes[k + 1] * width, (x - odds[k]) / width
-        )
+        value, slope = _cubic(start, start + spacing, slopes[k] * width, slopes[k + 1] * width, (x - odds[k]) / width)
         table[row, 0], table[row, 1] = value, slope / width * _STEP
     return table
 
@@ -68,9 +59,7 @@ def _invert(values: Array, table: Array, scale: float, offset: float) -> None:
     for i in range(values.size):
         row = np.uint64(min(max(int(values[i]), 0), table.shape[0] - 2))
         after = row + np.uint64(1)
-        values[i] = _cubic(
-            table[row, 0], table[after, 0], table[row, 1], table[after, 1], values[i] - float(row)
-        )[0]
+        values[i] = _cubic(table[row, 0], table[after, 0], table[row, 1], table[after, 1], values[i] - float(row))[0]
     for i in range(values.size):
         values[i] = offset + scale * exp(values[i])
 
@@ -82,9 +71,7 @@ def to_quantiles(probabilities: Array, drift: float, bound: float, non_decision:
 
 
 @kernel
-def fill_trials(
-    rt: Array, correct: Array, drift: float, bound: float, non_decision: float, stream: np.uint64
-) -> None:
+def fill_trials(rt: Array, correct: Array, drift: float, bound: float, non_decision: float, stream: np.uint64) -> None:
     table, share = _inverse_table(abs(drift * bound)), accuracy(drift, bound)
     for start in range(0, rt.size, _BLOCK):
         times, choices = rt[start : start + _BLOCK], correct[start : start + _BLOCK]

@@ -12,9 +12,7 @@ TIME_STEP = 0.001
 
 
 @kernel
-def walk(
-    drift: float, bound: float, step: float, max_steps: int, stream: np.uint64
-) -> tuple[int, float, np.uint64]:
+def walk(drift: float, bound: float, step: float, max_steps: int, stream: np.uint64) -> tuple[int, float, np.uint64]:
     """One walk: how many steps it took, where it ended, and the stream to use next."""
     push, scatter = drift * step, math.sqrt(step)
     position, steps = 0.0, 0

@@ -33,9 +33,7 @@ class Audit:
 
     def explain(self) -> str:
         """For an error about an empty result."""
-        return "".join(
-            f" Left out {s['rows']:,}: {s['reason']}." for s in self.steps if s["action"] == "left out"
-        )
+        return "".join(f" Left out {s['rows']:,}: {s['reason']}." for s in self.steps if s["action"] == "left out")
 
     def finish(self, table: pd.DataFrame, code: str, quiet: bool) -> pd.DataFrame:
         """Attach the record to `table`, and say what this step did."""
@@ -45,12 +43,6 @@ class Audit:
             noun = "row" if step["rows"] == 1 else "rows"
             print(f"{step['action'].capitalize()} {step['rows']:,} {noun}: {step['reason']}.")
         return table
-
-
-def call_text(function: str, *arguments: str, **options: Any) -> str:
-    """Source code for a call. `arguments` are code already; options that are None are left out."""
-    given = [f"{name}={value!r}" for name, value in options.items() if value is not None]
-    return f"tk.{function}({', '.join([*arguments, *given])})"
 
 
 def recorded_code(table: pd.DataFrame) -> list[str]:

@@ -6,10 +6,11 @@ from scipy import special
 
 from toolkit.core import cells
 from toolkit.core.checks import as_names, check_columns, check_range
+from toolkit.core.code_text import call_text
 from toolkit.core.errors import DataError
-from toolkit.diffusion.design import Columns
+from toolkit.core.types import Columns
 from toolkit.input import values
-from toolkit.input.audit import Audit, call_text
+from toolkit.input.audit import Audit
 
 
 def _at_chance(trials: pd.DataFrame, within: list[str]) -> pd.Series:
@@ -18,9 +19,7 @@ def _at_chance(trials: pd.DataFrame, within: list[str]) -> pd.Series:
     is_test = trials["phase"].isin(["test"]) if "phase" in trials else np.zeros(len(trials), bool)
     judged = trials[is_test] if is_test.any() else trials
     correct = pd.Series(cells.correctness(judged), judged.index)
-    counts = correct.groupby([judged[name] for name in ["participant", *within]], dropna=False).agg(
-        ["sum", "count"]
-    )
+    counts = correct.groupby([judged[name] for name in ["participant", *within]], dropna=False).agg(["sum", "count"])
     p_value = special.bdtrc(counts["sum"].to_numpy() - 1, counts["count"].to_numpy(), 0.5)
     return counts.index.get_level_values(0)[p_value > 0.05].unique()
 
@@ -94,10 +93,5 @@ def exclude_people(
         repeated = (label.duplicated(keep=False) & label.notna()).to_numpy()
         people = audit.drop(people, repeated, f"repeated {identifier}", always=True)
         people = audit.drop(people, label.isna().to_numpy()[~repeated], f"no {identifier}", always=True)
-    options = {
-        "attention": attention,
-        "duration": duration,
-        "min_duration": min_duration,
-        "identifier": identifier,
-    }
+    options = {"attention": attention, "duration": duration, "min_duration": min_duration, "identifier": identifier}
     return audit.finish(people, f"data = {call_text('exclude_people', 'data', **options)}", quiet)

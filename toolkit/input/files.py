@@ -45,9 +45,7 @@ def expand(source: Any) -> list[Path]:
     paths: dict[Path, Path] = {}
     for pattern in patterns:
         if not isinstance(pattern, str | os.PathLike):
-            raise DataError(
-                f"A list must hold paths; got {type(pattern).__name__}. Join tables with pandas.concat."
-            )
+            raise DataError(f"A list must hold paths; got {type(pattern).__name__}. Join tables with pandas.concat.")
         path = Path(pattern).expanduser()
         if path.is_dir():
             raise DataError(f"{path} is a folder. Name its files with a glob, such as '{path / '*.csv'}'.")
@@ -70,19 +68,11 @@ def expand(source: Any) -> list[Path]:
 
 def check_size(n_bytes: int, what: str) -> None:
     if n_bytes > MAX_BYTES:
-        raise DataError(
-            f"{what} is {n_bytes / 1e6:,.0f} MB; the limit is {MAX_BYTES // 10**6} MB. Split it up."
-        )
+        raise DataError(f"{what} is {n_bytes / 1e6:,.0f} MB; the limit is {MAX_BYTES // 10**6} MB. Split it up.")
 
 
 def _text_chunks(name: str, data: bytes, delimiter: str, width: int) -> Iterator[pd.DataFrame]:
-    options = {
-        "dtype": str,
-        "na_filter": False,
-        "skip_blank_lines": False,
-        "index_col": False,
-        "header": None,
-    }
+    options = {"dtype": str, "na_filter": False, "skip_blank_lines": False, "index_col": False, "header": None}
     try:
         size = max(_CHUNK_CELLS // width, 100)
         reader = pd.read_csv(io.BytesIO(data), sep=delimiter, names=range(width), chunksize=size, **options)
@@ -95,9 +85,7 @@ def _text_chunks(name: str, data: bytes, delimiter: str, width: int) -> Iterator
             yield chunk.set_axis(chunk.index + 1)
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         cause = str(error).rpartition("C error: ")[2].strip()
-        raise DataError(
-            f"{name}: {cause}. Look for a stray quote or separator there, and save again."
-        ) from None
+        raise DataError(f"{name}: {cause}. Look for a stray quote or separator there, and save again.") from None
 
 
 def _text_sheet(path: Path, encoding: str | None) -> Sheet:
@@ -109,16 +97,12 @@ def _text_sheet(path: Path, encoding: str | None) -> Sheet:
     ).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise DataError(
-            f"{path.name} is not text in a known encoding. Save it as CSV UTF-8, or give encoding=."
+            f"{path.name} is not text in a known encoding, or holds NUL bytes. Save it as CSV UTF-8, or give encoding=."
         )
     head = text[:200_000].splitlines()[:TOP_ROWS]
     dialect = clevercsv.Sniffer().sniff("\n".join(head)[:20_000], delimiters=[",", ";", "\t", "|"])
     delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
-    top = list(
-        itertools.islice(
-            csv.reader(io.StringIO(text[:2_000_000], newline=None), delimiter=delimiter), TOP_ROWS
-        )
-    )
+    top = list(itertools.islice(csv.reader(io.StringIO(text[:2_000_000], newline=None), delimiter=delimiter), TOP_ROWS))
     width = max(map(len, top), default=0) + 1  # the spare column shows rows that are too long
     return Sheet(path.name, top, _text_chunks(path.name, text.encode(), delimiter, width))
 

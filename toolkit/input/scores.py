@@ -1,5 +1,6 @@
 """Reading true scores and people's estimates of them."""
 
+import re
 from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
@@ -16,7 +17,7 @@ from toolkit.self_assessment.rasch import MAX_ITEMS, check_guess
 from toolkit.self_assessment.scores import Scores
 
 UNITS = {"points": None, "percent": 100, "proportion": 1}
-_OUT_OF = r"(?:/|out of|of)\s*[\d.,]+"
+_OUT_OF = r"(?:/|out of|of)\s*\d+(?:[.,]\d+)?"
 
 
 def _from_share(share: Array, full: float, n_items: int) -> Array:
@@ -32,21 +33,17 @@ def _from_share(share: Array, full: float, n_items: int) -> Array:
 
 def _points(column: values.Column, n_items: int, unit: str | None, argument: str) -> Array:
     codes, text = values.distinct_text(column.cells)
-    total = pd.to_numeric(
-        text.str.extract(r"\d\s*(?:/|of|out of)\s*([\d.,]+)$")[0].str.replace(",", "."), errors="coerce"
-    )
-    out_of_other = (total.notna() & (total != n_items)).to_numpy()[codes]
-    column.refuse(out_of_other, f"is not out of {n_items}", "Check n_items")
+    fractions = [re.search(r"\d\s*(?:/|of|out of)\s*(\d+(?:[.,]\d+)?)$", cell.lower()) for cell in text]
+    total = np.array([float(found[1].replace(",", ".")) if found else np.nan for found in fractions])[codes]
+    in_percent, in_points = np.array([cell.endswith("%") for cell in text], bool)[codes], ~np.isnan(total)
+    column.refuse(in_points & (total != n_items), f"is not out of {n_items}", "Check n_items")
     number = values.numbers(column, unit=rf"%|{_OUT_OF}|pts?|points?")
-    in_percent, in_points = text.str.endswith("%").to_numpy()[codes], total.notna().to_numpy()[codes]
     bare, remedy = (
         ~(in_percent | in_points | np.isnan(number)),
         f"Say what it is with {argument}='percent' or 'points'",
     )
     if unit is None:
-        column.refuse(
-            bare & in_percent.any() & (n_items != 100), "has no % sign, where other cells do", remedy
-        )
+        column.refuse(bare & in_percent.any() & (n_items != 100), "has no % sign, where other cells do", remedy)
         if n_items > 2 and not (number > 1).any():  # a spreadsheet stores 85% as 0.85
             remedy = f"If these are shares of the test, give {argument}='proportion'; if not, 'points'"
             column.refuse(bare & (number % 1 > 0), "looks like a share, as no value is above 1", remedy)
@@ -54,9 +51,7 @@ def _points(column: values.Column, n_items: int, unit: str | None, argument: str
     points[in_percent] = _from_share(number[in_percent], 100, n_items)
     if full := UNITS[unit or "points"]:
         points[bare] = _from_share(number[bare], full, n_items)
-    remedy = (
-        f"Check n_items; for percentages give {argument}='percent'; list codes for no answer in missing=[...]"
-    )
+    remedy = f"Check n_items; for percentages give {argument}='percent'; list codes for no answer in missing=[...]"
     column.refuse((points < 0) | (points > n_items), f"is outside 0 to {n_items}", remedy)
     return points
 
@@ -64,13 +59,9 @@ def _points(column: values.Column, n_items: int, unit: str | None, argument: str
 def _percentile(column: values.Column) -> Array:
     number = values.numbers(column, unit="%|th|st|nd|rd")
     column.refuse(
-        (number < 0) | (number > 100),
-        "is not a percentile from 0 to 100",
-        "Correct it, or list it in missing=[...]",
+        (number < 0) | (number > 100), "is not a percentile from 0 to 100", "Correct it, or list it in missing=[...]"
     )
-    column.refuse(
-        (number % 1 > 0) & (not (number > 1).any()), "looks like a share", "Give percentiles from 0 to 100"
-    )
+    column.refuse((number % 1 > 0) & (not (number > 1).any()), "looks like a share", "Give percentiles from 0 to 100")
     return number
 
 
@@ -82,11 +73,7 @@ def _read_people(
     quiet: bool,
 ) -> pd.DataFrame:
     check_choice("decimal", options["decimal"], (None, ".", ","))
-    names = {
-        role: options[role]
-        for role in ("score", "estimate", "percentile", "group")
-        if options[role] is not None
-    }
+    names = {role: options[role] for role in ("score", "estimate", "percentile", "group") if options[role] is not None}
     if names["score"] == names["estimate"]:
         raise DataError(f"score and estimate both name {names['score']!r}. They must be different columns.")
     audit, source = tables.start_audit(source)
@@ -104,7 +91,7 @@ def _read_people(
         raise DataError(f"No row has both a score and an estimate.{audit.explain()}")
     if "group" in people:
         people["group"], respelt = values.settle_labels(people["group"])
-        audit.record("kept", "group respelt to match its usual capitals", respelt)
+        audit.record("kept", "group respelt to match its usual spelling", respelt)
     for role in {"group", "percentile"} & set(people):
         audit.record("kept", f"no {role}", people[role].isna().sum())
     return audit.finish(people, tables.reading_code(function, source, options), quiet)

@@ -53,7 +53,7 @@ def preview(source: Source, sheet: str | None = None) -> Preview:
     """Of the first file. `suggested` has a column for each role that seems present, a `kind`, and time units."""
     table = next(tables.read_tables(source, None, Audit(), sheet, None))
     named = {k: title.strip() for k, title in enumerate(table.header) if title.strip()}
-    text = {k: values.canonical(table.cells[k].head(2_000)) for k in named}
+    text = {k: values.labels(values.Column(table.cells[k].head(2_000), "", "")).fillna("") for k in named}
     suggested: dict[str, Any] = _guess_columns([title for k, title in named.items() if (text[k] != "").any()])
     has_trials = "correct" in suggested or {"stimulus", "response"} <= set(suggested)
     suggested["kind"] = "trials" if has_trials else "scores"
@@ -64,7 +64,5 @@ def preview(source: Source, sheet: str | None = None) -> Preview:
             continue  # reading will explain
         slow = (times > MAX_TYPICAL_RT).sum() > (times > 0).sum() / 2
         suggested[f"{role}_unit"] = "ms" if slow else "s"
-    rows = [
-        [cell[:40] for cell in row] for row in zip(*(column.head(5) for column in text.values()), strict=True)
-    ]
+    rows = [[cell[:40] for cell in row] for row in zip(*(column.head(5) for column in text.values()), strict=True)]
     return Preview(list(named.values()), rows, suggested)

@@ -1,7 +1,7 @@
 """From rows of cells to a table: find the header, and set aside rows that are not data."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,21 +9,20 @@ import numpy as np
 import pandas as pd
 
 from toolkit.core.checks import missing_column
+from toolkit.core.code_text import call_text
 from toolkit.core.errors import DataError
 from toolkit.input import files, values
-from toolkit.input.audit import Audit, call_text
+from toolkit.input.audit import Audit
 
 MAX_ROWS = 5_000_000
-_SUMMARY = (
-    r"(class |grand |overall )?(average|mean|median|totals?|points possible|max(imum)? (points|score)):?"
-)
+_SUMMARY = r"(class |grand |overall )?(average|mean|median|totals?|points possible|max(imum)? (points|score)):?"
 _FOOTER = r"(avg|sum|max|min|maximum|minimum|sd|stdev|std\.? ?dev\.?):?"  # these could be names, too
 _SURVEY_COLUMNS = ("finished", "status", "responseid")
 
 
 def key(name: object) -> str:
-    """Column names match whatever their case and padding."""
-    return " ".join(str(name).strip("\ufeff\u200b").split()).casefold()
+    """Column names match whatever their case and padding, and with spaces for underscores."""
+    return " ".join(str(name).strip("\ufeff\u200b").replace("_", " ").split()).casefold()
 
 
 class Table(NamedTuple):
@@ -48,10 +47,7 @@ class Table(NamedTuple):
 
     def simulated_label(self) -> dict[str, bool]:
         """Simulated data stay labelled after they are saved and read again."""
-        marked = (
-            self.find("simulated") is not None
-            and values.matches(self.column("simulated").cells, "true|1").any()
-        )
+        marked = self.find("simulated") is not None and values.matches(self.column("simulated").cells, "true|1").any()
         return {"simulated": True} if marked else {}
 
     def without(self, unwanted: np.ndarray, reason: str, audit: Audit) -> "Table":
@@ -68,15 +64,11 @@ def _header_row(sheet: files.Sheet, wanted: Collection[str]) -> tuple[int, int]:
     return (full[0], hits[full[0]]) if full else (0, -1)
 
 
-def _choose_sheet(
-    path: Path, sheets: list[files.Sheet], wanted: Collection[str], name: str | None
-) -> files.Sheet:
+def _choose_sheet(path: Path, sheets: list[files.Sheet], wanted: Collection[str], name: str | None) -> files.Sheet:
     if len(sheets) == 1 and name is None:
         return sheets[0]._replace(name=path.name)
     hits = [_header_row(sheet, wanted)[1] for sheet in sheets]
-    chosen = [
-        s for s, n in zip(sheets, hits, strict=True) if (key(s.name) == key(name) if name else n == max(hits))
-    ]
+    chosen = [s for s, n in zip(sheets, hits, strict=True) if (key(s.name) == key(name) if name else n == max(hits))]
     if len(chosen) != 1:
         raise DataError(
             f"{path.name} has the sheets {', '.join(repr(s.name) for s in sheets)}. Choose one with sheet=."
@@ -93,11 +85,23 @@ def _survey_header_rows(sheet: files.Sheet, header_row: int) -> int:
     return int(bool(following) and bool({"start date", "response id"} & set(map(key, following[0]))))
 
 
+def _whole_rows(chunk: pd.DataFrame, test: Callable[[pd.Series, int], np.ndarray]) -> np.ndarray:
+    """Rows in which every cell passes. Nearly all fail at the first, so the rest cost nothing."""
+    passing = np.ones(len(chunk), bool)
+    for position in chunk:
+        if not passing.any():
+            break
+        passing[passing] = test(chunk[position] if passing.all() else chunk[position][passing], position)
+    return passing
+
+
 def _summary_rows(leading: pd.DataFrame, empty: np.ndarray, kept: list[int]) -> np.ndarray:
     """Rows that begin with a word such as "Average". Where that could be a label, only at the table's foot."""
     certain, word, short = np.zeros((3, len(leading)), bool)
     unfilled = ~empty
     for position, cells in leading.items():
+        if not unfilled.any():
+            break
         found = unfilled & values.matches(cells, _SUMMARY)
         if found.sum() <= max(2, len(cells) / 10):  # a frequent one is a level, such as average difficulty
             word |= found
@@ -115,26 +119,17 @@ def _data_rows(
     for chunk in sheet.chunks:
         chunk = chunk.loc[skip + 1 :]
         if (total := total + len(chunk)) > MAX_ROWS:
-            raise DataError(
-                f"{sheet.name} has more than {MAX_ROWS:,} rows, the limit. Split it by participant."
-            )
+            raise DataError(f"{sheet.name} has more than {MAX_ROWS:,} rows, the limit. Split it by participant.")
         for position in chunk.columns[len(header) :]:
             surplus = values.Column(chunk[position], f"{position + 1}", sheet.name)
             surplus.refuse(
-                ~values.blank(chunk[position]),
-                "lies beyond the header",
-                "Quote cells that hold the separator",
+                ~values.blank(chunk[position]), "lies beyond the header", "Quote cells that hold the separator"
             )
-        # Rows that are blank, a repeated header or a summary show it in their first cells.
-        leading = chunk.iloc[:, :3]
-        empty = np.logical_and.reduce([values.blank(leading[k]) for k in leading])
-        if empty.any():
-            empty[empty] = np.logical_and.reduce([values.blank(chunk.loc[empty, k]) for k in chunk])
-        repeated = np.logical_and.reduce(
-            [values.matches(leading[k], re.escape(key(header[k]))) for k in leading if k < len(header)]
+        empty = _whole_rows(chunk, lambda cells, _: values.blank(cells))
+        repeated = ~empty & _whole_rows(
+            chunk.iloc[:, : len(header)], lambda cells, k: values.is_one_of(cells, [header[k]])
         )
-        repeated &= ~empty
-        summary = ~repeated & (not sheet.named and _summary_rows(leading, empty, kept))
+        summary = ~repeated & (not sheet.named and _summary_rows(chunk.iloc[:, :3], empty, kept))
         for unwanted, reason in (
             (empty, "empty"),
             (repeated, "repeated header"),
@@ -152,9 +147,7 @@ def _finished_responses(table: Table, audit: Audit) -> Table:
             audit,
         )
     if table.find("Finished") is not None:
-        table = table.without(
-            values.truth(table.column("Finished")) == 0, "unfinished survey response", audit
-        )
+        table = table.without(values.truth(table.column("Finished")) == 0, "unfinished survey response", audit)
     return table
 
 
@@ -166,24 +159,16 @@ def _table(sheet: files.Sheet, stem: str, wanted: Collection[str] | None, audit:
     if len(header) > files.MAX_COLUMNS:
         raise DataError(f"{sheet.name} has {len(header):,} columns; the limit is {files.MAX_COLUMNS:,}.")
     extra = _survey_header_rows(sheet, header_row)
-    audit.record(
-        "left out", "title above the header", sum(any(map(str.strip, row)) for row in sheet.top[:header_row])
-    )
+    audit.record("left out", "title above the header", sum(any(map(str.strip, row)) for row in sheet.top[:header_row]))
     audit.record("left out", "extra header of a survey export", extra)
-    kept = [
-        k for k, title in enumerate(header) if wanted is None or key(title) in (*wanted, *_SURVEY_COLUMNS)
-    ]
+    kept = [k for k, title in enumerate(header) if wanted is None or key(title) in (*wanted, *_SURVEY_COLUMNS)]
     skip = 0 if sheet.named else header_row + 1 + extra
     table = Table(sheet.name, stem, header, pd.concat(_data_rows(sheet, header, skip, kept, audit)))
     return _finished_responses(table, audit) if extra or table.find("ResponseId") is not None else table
 
 
 def read_tables(
-    source: files.Source,
-    wanted: Collection[object] | None,
-    audit: Audit,
-    sheet: str | None,
-    encoding: str | None,
+    source: files.Source, wanted: Collection[object] | None, audit: Audit, sheet: str | None, encoding: str | None
 ) -> Iterator[Table]:
     """A table for each file, holding the `wanted` columns that it has, or all of them."""
     keys = None if wanted is None else {key(name) for name in wanted}
@@ -192,17 +177,14 @@ def read_tables(
         yield _table(files.named_sheet("The table", flat), "", keys, audit)
         return
     for path in files.expand(source):
-        yield _table(
-            _choose_sheet(path, files.open_sheets(path, encoding), keys or (), sheet), path.stem, keys, audit
-        )
+        yield _table(_choose_sheet(path, files.open_sheets(path, encoding), keys or (), sheet), path.stem, keys, audit)
 
 
 def select_rows(table: Table, where: dict[str, object] | None, audit: Audit) -> Table:
     """Keep rows whose cell in each named column is the value given, or one of a list."""
     for name, wanted in (where or {}).items():
         options = list(wanted) if isinstance(wanted, list | tuple | set) else [wanted]
-        cells = values.canonical(table.column(name).cells).map(key)
-        chosen = cells.isin(values.canonical(pd.Series(options, dtype=object)).map(key)).to_numpy()
+        chosen = values.is_one_of(table.column(name).cells, options)
         table = table.without(~chosen, f"{name} is not {' or '.join(map(str, options))}", audit)
     return table
 

@@ -15,29 +15,22 @@ _MIN_TYPICAL_TIME = 0.03
 
 def seconds(column: values.Column, unit: str | None, argument: str) -> Array:
     """Times in seconds, from `unit` or from a unit typed after every number."""
-    typed = {
-        "ms": values.matches(column.cells, r".*\d\s*ms"),
-        "s": values.matches(column.cells, r".*\d\s*(s|secs?)"),
-    }
+    codes, text = values.distinct_text(column.cells)
+    ends = np.array([cell[-2:].lower() if cell[-1:].isalpha() and cell[0].isdigit() else "" for cell in text], "U2")[
+        codes
+    ]
+    typed = {"ms": ends == "ms", "s": (ends != "ms") & (ends != "")}
     unit = unit or ("ms" if typed["ms"].any() else "s")
     column.refuse(typed["s" if unit == "ms" else "ms"], f"is not in {unit}", "Use one unit in a column")
     times = values.numbers(column, unit="ms|s|secs?") / PER_SECOND[unit]
     positive = times > 0
     typical = np.median(times[positive]) if positive.any() else 1.0
     if typical > MAX_TYPICAL_RT:
-        remedy = (
-            f"If the times are milliseconds, give {argument}='ms'"
-            if unit == "s"
-            else "Convert them to seconds"
-        )
-        column.refuse(
-            times > MAX_TYPICAL_RT, f"is too slow for {unit}, with a median of {typical:g} seconds", remedy
-        )
+        remedy = f"If the times are milliseconds, give {argument}='ms'" if unit == "s" else "Convert them to seconds"
+        column.refuse(times > MAX_TYPICAL_RT, f"is too slow for {unit}, with a median of {typical:g} seconds", remedy)
     if typical < _MIN_TYPICAL_TIME:
         problem = f"is too fast for {unit}, with a median of {typical:g} seconds"
-        column.refuse(
-            positive & (times < _MIN_TYPICAL_TIME), problem, f"If the times are seconds, give {argument}='s'"
-        )
+        column.refuse(positive & (times < _MIN_TYPICAL_TIME), problem, f"If the times are seconds, give {argument}='s'")
     return times
 
 
@@ -47,23 +40,17 @@ def ratings(column: values.Column, scale: tuple[float, float] | None, audit: Aud
     if scale is not None:
         remedy = "Correct confidence_scale, or list codes for no rating in missing=[...]"
         column.refuse(
-            (rating < scale[0]) | (rating > scale[1]),
-            f"is off the scale from {scale[0]:g} to {scale[1]:g}",
-            remedy,
+            (rating < scale[0]) | (rating > scale[1]), f"is off the scale from {scale[0]:g} to {scale[1]:g}", remedy
         )
         return rating
     distinct = np.unique(rating[~np.isnan(rating)])
     if (distinct < 0).sum() == 1 and (distinct > 0).sum() >= 3 and distinct[0] in (-1, -9):
-        audit.record(
-            "kept", f"rating of {distinct[0]:g} read as missing, as no other is negative", (rating < 0).sum()
-        )
+        audit.record("kept", f"rating of {distinct[0]:g} read as missing, as no other is negative", (rating < 0).sum())
         rating = np.where(rating < 0, np.nan, rating)
     if distinct.size >= 4 and distinct[-1] > 2 * distinct[-2] > 0 and distinct[-1] >= 9:
         remedy = "If it means no rating, list it in missing=[...]; if it is a rating, give confidence_scale"
         column.refuse(
-            rating == distinct[-1],
-            f"is far off the scale of the other ratings, which end at {distinct[-2]:g}",
-            remedy,
+            rating == distinct[-1], f"is far off the scale of the other ratings, which end at {distinct[-2]:g}", remedy
         )
     return rating
 
@@ -83,8 +70,13 @@ def reconcile(trials: pd.DataFrame, columns: dict[str, values.Column], audit: Au
     same_codes = given <= shown or (len(shown) == 1 and len(given) == 2 and shown < given)
     if "correct" not in trials:
         if not same_codes:
-            problem = f"is coded differently from the stimulus (responses {_codes(response)}; stimuli {_codes(stimulus)})"
-            remedy = "Name a column of accuracy with correct=, recode one column, or list codes for no response in missing=[...]"
+            problem = (
+                f"is coded differently from the stimulus (responses {_codes(response)}; stimuli {_codes(stimulus)})"
+            )
+            remedy = (
+                "Name a column of accuracy with correct=, recode one column, or "
+                "list codes for no response in missing=[...]"
+            )
             columns["response"].refuse(both & ~response.isin(shown).to_numpy(), problem, remedy)
         return trials.assign(correct=np.where(both, stimulus == response, np.nan))
     right = (trials["correct"] == 1).to_numpy()
@@ -96,15 +88,11 @@ def reconcile(trials: pd.DataFrame, columns: dict[str, values.Column], audit: Au
     recoded = trials["response"] if same_codes else response.map(pairs)
     agrees = (recoded.str.casefold() == stimulus).to_numpy()
     remedy = "Check which columns were named, or leave one out with ignore=[...]"
-    columns["correct"].refuse(
-        judged & (agrees != right), "disagrees with that row's stimulus and response", remedy
-    )
+    columns["correct"].refuse(judged & (agrees != right), "disagrees with that row's stimulus and response", remedy)
     if same_codes:
         return trials
     renamed = ", ".join(f"{old} as {new}" for old, new in pairs.items())
-    audit.record(
-        "kept", f"response recoded to match the stimulus, by the accuracy column ({renamed})", both.sum()
-    )
+    audit.record("kept", f"response recoded to match the stimulus, by the accuracy column ({renamed})", both.sum())
     return trials.assign(response=recoded.fillna(trials["response"]))
 
 

@@ -37,19 +37,14 @@ def _find_columns(table: tables.Table, options: dict[str, Any], audit: Audit) ->
     columns = {role: table.column(name) for role, name in named.items()}
     taken = {tables.key(name) for name in named.values()}
     for role, aliases in STANDARD_NAMES.items():
-        present = [
-            name
-            for name in (role, *aliases)
-            if table.find(name) is not None and tables.key(name) not in taken
-        ]
+        present = [name for name in (role, *aliases) if table.find(name) is not None and tables.key(name) not in taken]
         if present and role not in named and role not in as_names(options["ignore"]):
             columns[role] = table.column(present[0])
     # Screens between trials can fill a column with a standard name that the trials themselves leave empty.
     answer = next((columns[role] for role in ("response", "correct") if role in named), None)
     is_trial = np.ones(len(table.cells), bool) if answer is None else ~values.blank(answer.cells)
     for role in [role for role in columns if role not in named]:
-        empty = values.labels(columns[role], marks_missing=role in _MEASURES).isna().to_numpy()
-        if empty[is_trial].all() and is_trial.any():
+        if is_trial.any() and not values.has_value(columns[role].cells[is_trial], marks_missing=role in _MEASURES):
             audit.record(
                 "kept",
                 f"column {columns.pop(role).name!r} ignored, being empty in every trial",
@@ -82,12 +77,11 @@ def _one_file(table: tables.Table, options: dict[str, Any], audit: Audit) -> pd.
     columns = _find_columns(table, options, audit)
     for role in [role for role in ("response", "correct") if role in columns]:
         unanswered = values.labels(columns[role], marks_missing=True).isna().to_numpy()
-        table = table.without(unanswered, "no response", audit)
-        columns = {name: column._replace(cells=column.cells[~unanswered]) for name, column in columns.items()}
+        if unanswered.any():
+            table = table.without(unanswered, "no response", audit)
+            columns = {name: column._replace(cells=column.cells[~unanswered]) for name, column in columns.items()}
     parsed = {role: _parse(role, column, options, audit) for role, column in columns.items()}
-    extra = {
-        name: values.labels(table.column(name)) for name in as_names(options["keep"]) if name not in parsed
-    }
+    extra = {name: values.labels(table.column(name)) for name in as_names(options["keep"]) if name not in parsed}
     trials = pd.DataFrame(parsed | extra | table.simulated_label(), index=table.cells.index)
     if "participant" not in trials and table.stem:
         trials.insert(0, "participant", table.stem)
@@ -103,15 +97,13 @@ def _complete(trials: pd.DataFrame, audit: Audit) -> pd.DataFrame:
     if trials.empty:
         raise DataError(f"No usable trials were found.{audit.explain()}")
     if "confidence_rt" in trials:
-        audit.record(
-            "kept", "confidence time of 0 or less read as missing", (trials["confidence_rt"] <= 0).sum()
-        )
+        audit.record("kept", "confidence time of 0 or less read as missing", (trials["confidence_rt"] <= 0).sum())
         trials["confidence_rt"] = trials["confidence_rt"].where(trials["confidence_rt"] > 0)
     if "confidence" in trials:
         audit.record("kept", "no rating", trials["confidence"].isna().sum())
     for name in trials.select_dtypes(exclude=["number", "bool"]):
         trials[name], respelt = values.settle_labels(trials[name], merge_case=name != "participant")
-        audit.record("kept", f"{name} respelt to match its usual capitals", respelt)
+        audit.record("kept", f"{name} respelt to match its usual spelling", respelt)
     return trials.assign(correct=trials["correct"] == 1)
 
 
@@ -171,14 +163,9 @@ def read_trials(
         for name in ([options[role]] if options[role] else [role, *aliases])
     ]
     wanted += [*(where or ()), *as_names(keep), "simulated"]
-    parts = [
-        _one_file(table, options, audit)
-        for table in tables.read_tables(source, wanted, audit, sheet, encoding)
-    ]
+    parts = [_one_file(table, options, audit) for table in tables.read_tables(source, wanted, audit, sheet, encoding)]
     trials = _complete(pd.concat(parts, ignore_index=True), audit)
     ordered = [name for name in STANDARD_NAMES if name in trials]
     return audit.finish(
-        trials[[*ordered, *trials.columns.drop(ordered)]],
-        tables.reading_code("read_trials", source, options),
-        quiet,
+        trials[[*ordered, *trials.columns.drop(ordered)]], tables.reading_code("read_trials", source, options), quiet
     )

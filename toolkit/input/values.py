@@ -1,7 +1,7 @@
 """From cells as people type them to numbers, truth values and labels. Each distinct cell is parsed once."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +35,14 @@ TRUTH = dict.fromkeys(("true", "t", "yes", "y", "correct", "right", "pass", "pas
 TRUTH |= dict.fromkeys(
     ("false", "f", "no", "n", "incorrect", "wrong", "error", "fail", "failed", "falsch", "faux"), 0.0
 )
-_NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII).fullmatch
+_DIGITS = re.compile(r"[+-]?[\d.,]*\d(e[+-]?\d+)?").fullmatch
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?").fullmatch for mark, other in (".,", ",.")
+}
+_SPACED_THOUSANDS = re.compile("(?<=\\d)[ '’\u00a0\u202f](?=\\d{3}\\b)")
+_TO_ASCII = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # full-width forms
+_WHOLE = re.compile(r"^(-?\d+)[.,]0+$")
 
 
 class Column(NamedTuple):
@@ -70,47 +77,52 @@ def _is_numeric(cells: pd.Series) -> bool:
     return cells.dtype.kind in "biuf"
 
 
-def distinct_text(cells: pd.Series) -> tuple[Array, pd.Series]:
+def _trimmed(cell: Any) -> str:
+    if type(cell) is not str:
+        cell = "" if pd.api.types.is_scalar(cell) and pd.isna(cell) else str(cell)
+    return cell.strip(" \t\r\n\u00a0\u202f\u200b")
+
+
+def distinct_text(cells: pd.Series) -> tuple[Array, list[str]]:
     """Each cell's position among the distinct cells, and those as trimmed text."""
-    codes, distinct = cells.factorize(use_na_sentinel=False)
-    return codes, pd.Series(distinct).astype("str").fillna("").str.strip(" \t\r\n\u00a0\u202f\u200b")
+    codes, distinct = pd.factorize(cells.array, use_na_sentinel=False)
+    return codes, [_trimmed(cell) for cell in np.asarray(distinct, dtype=object).tolist()]
+
+
+def _where(codes: Array, text: list[str], test: Callable[[str], Any]) -> Array:
+    return np.array([bool(test(cell)) for cell in text], bool)[codes]
 
 
 def blank(cells: pd.Series) -> Array:
-    if _is_numeric(cells):
-        return cells.isna().to_numpy()
-    codes, text = distinct_text(cells)
-    return (text == "").to_numpy()[codes]
+    return cells.isna().to_numpy() if _is_numeric(cells) else _where(*distinct_text(cells), lambda cell: not cell)
 
 
 def matches(cells: pd.Series, pattern: str) -> Array:
     """Cells that are `pattern`, in any case."""
-    codes, text = distinct_text(cells)
-    return text.str.fullmatch(pattern, case=False).to_numpy(bool)[codes]
+    return _where(*distinct_text(cells), re.compile(pattern, re.IGNORECASE).fullmatch)
 
 
-def _decimal_mark(column: Column, text: pd.Series, codes: Array) -> str:
+def has_value(cells: pd.Series, *, marks_missing: bool) -> bool:
+    marks = MISSING_MARKS if marks_missing else {""}
+    return any(_trimmed(cell).lower() not in marks for cell in cells)
+
+
+def _decimal_mark(column: Column, text: list[str], codes: Array) -> str:
     """1,234 and 1.234 could each be either, so the rest of the column must settle it."""
-    grouped, decisive = {}, set()
-    for mark, other in (".,", ",."):
-        has = text.str.contains(mark, regex=False)
-        grouped[mark] = has & text.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?")
-        if (has & ~grouped[mark] & text.str.fullmatch(r"[+-]?[\d.,]*\d(e[+-]?\d+)?")).any():
-            decisive.add(mark)
+    decisive = [
+        mark for mark in ".," if any(mark in cell and _DIGITS(cell) and not _GROUPED[mark](cell) for cell in text)
+    ]
     if len(decisive) == 2:
-        column.refuse(
-            text.str.contains(",").to_numpy()[codes],
-            "has a decimal comma, where others have points",
-            "Use one mark",
-        )
+        with_comma = _where(codes, text, lambda cell: "," in cell)
+        column.refuse(with_comma, "has a decimal comma, where others have points", "Use one mark")
     if decisive:
-        return decisive.pop()
-    plain = text[text.str.fullmatch(r"\d+")].str.len()
+        return decisive[0]
+    hundreds = [len(cell) == 3 for cell in text if cell.isdecimal()]
     for mark, other in (".,", ",."):
-        if grouped[mark].any() and len(plain) and (plain == 3).mean() > 0.5:
+        if sum(hundreds) > len(hundreds) / 2 and any(map(_GROUPED[mark], text)):
             return other  # hundreds beside 1,234: it is thousands
     remedy = "Say which with decimal=',' or decimal='.'"
-    column.refuse(grouped[","].to_numpy()[codes], "may have a decimal comma or a thousands comma", remedy)
+    column.refuse(_where(codes, text, _GROUPED[","]), "may have a decimal comma or a thousands comma", remedy)
     return "."
 
 
@@ -118,36 +130,44 @@ def _missing_marks(column: Column) -> set[str]:
     return {*MISSING_MARKS, *(str(mark).strip().lower() for mark in column.missing)}
 
 
+def _from_text(column: Column, words: dict[str, float], unit: str) -> Array:
+    codes, text = distinct_text(column.cells)
+    known = dict.fromkeys(_missing_marks(column), np.nan) | words
+    trailing = re.compile(rf"(?<=\d)\s*({unit})$")
+
+    def digits_of(cell: str) -> str:
+        cell = cell.translate(_TO_ASCII).lower()
+        return cell if cell in known else _SPACED_THOUSANDS.sub("", trailing.sub("", cell.removeprefix("'")))
+
+    text = [cell if _NUMBER(cell) else digits_of(cell) for cell in text]
+    mark = column.decimal or _decimal_mark(column, text, codes)
+    other = "," if mark == "." else "."
+
+    def value_of(cell: str) -> float:
+        if cell in known:
+            return known[cell]
+        if other in cell:
+            cell = cell.replace(other, "") if _GROUPED[other](cell) else ""
+        cell = cell.replace(mark, ".")
+        return float(cell) if _NUMBER(cell) else np.inf
+
+    parsed = np.array([value_of(cell) for cell in text], float)[codes]
+    expected = "true or false, 1 or 0" if words else "a number"
+    column.refuse(np.isinf(parsed), f"is not {expected}", "Correct it, or list it in missing=[...]")
+    return parsed
+
+
 def numbers(column: Column, *, words: dict[str, float] | None = None, unit: str = "") -> Array:
     """NaN where a cell is missing. `unit` is a pattern that may follow a number."""
-    if _is_numeric(column.cells):
-        parsed = column.cells.to_numpy(float, na_value=np.nan)
+    if not _is_numeric(column.cells):
+        parsed = _from_text(column, words or {}, unit)
     else:
-        codes, text = distinct_text(column.cells)
-        text = text.str.lower().str.replace("−", "-")
-        absent, spelt = text.isin(_missing_marks(column)), text.isin(list(words or ()))
-        digits = text.mask(absent | spelt, "0")
-        if unit:
-            digits = digits.str.replace(rf"\s*({unit})$", "", regex=True)
-        digits = digits.str.removeprefix("'").str.replace(
-            "(\\d)[ '’\u00a0\u202f](\\d{3})\\b", r"\1\2", regex=True
-        )
-        mark = column.decimal or _decimal_mark(column, digits, codes)
-        other = "," if mark == "." else "."
-        grouped = digits.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(\{other}\d{{3}})+(\{mark}\d*)?")
-        digits = digits.mask(grouped, digits[grouped].str.replace(other, "")).str.replace(mark, ".")
-        valid = digits.str.fullmatch(_NUMBER).to_numpy(bool)
-        expected = "a number" if words is None else "true or false, 1 or 0"
-        column.refuse(~valid[codes], f"is not {expected}", "Correct it, or list it in missing=[...]")
-        distinct = digits.astype("float64[pyarrow]").to_numpy(float, copy=True)
-        distinct[spelt] = text[spelt].map(words or {})
-        distinct[absent] = np.nan
-        parsed = distinct[codes]
-    column.refuse(np.isinf(parsed), "is not a finite number", "Correct it, or leave the cell empty")
-    codes_for_missing = [mark for mark in column.missing if isinstance(mark, int | float)]
+        parsed = column.cells.to_numpy(float, na_value=np.nan)
+        column.refuse(np.isinf(parsed), "is not a finite number", "Correct it, or leave the cell empty")
+    codes = [float(mark) for mark in map(str, column.missing) if _NUMBER(mark)]
     if not ((parsed < -9) & ~np.isin(parsed, _MISSING_CODES)).any():  # on a scale from −100, −99 is a rating
-        codes_for_missing += _MISSING_CODES
-    return np.where(np.isin(parsed, codes_for_missing), np.nan, parsed)
+        codes += _MISSING_CODES
+    return np.where(np.isin(parsed, codes), np.nan, parsed)
 
 
 def truth(column: Column) -> Array:
@@ -158,19 +178,24 @@ def truth(column: Column) -> Array:
     return parsed
 
 
-def canonical(cells: pd.Series) -> pd.Series:
-    """Trimmed text, with 1.0 and 1,0 written as 1."""
-    codes, text = distinct_text(cells)
-    text = text.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True).str.replace("−", "-")
-    return text.take(codes).set_axis(cells.index)
+def _canonical(cell: str) -> str:
+    return _WHOLE.sub(r"\1", cell.translate(_TO_ASCII))
 
 
 def labels(column: Column, *, marks_missing: bool = False) -> pd.Series:
-    """Text, missing where the cell is empty. "None" or "NA" can name a condition, so marks count only if asked."""
+    """Trimmed text with 1.0 written as 1, missing where the cell is empty.
+
+    "None" or "NA" can name a condition, so such marks count as missing only if asked.
+    """
     codes, text = distinct_text(column.cells)
-    text = canonical(text)
     marks = {*_missing_marks(column), *map(str, _MISSING_CODES)} if marks_missing else {""}
-    return text.mask(text.str.lower().isin(marks)).take(codes).set_axis(column.cells.index)
+    tidy = [None if label.lower() in marks else label for label in map(_canonical, text)]
+    return pd.Series(pd.array(tidy, dtype="str").take(codes), column.cells.index)
+
+
+def is_one_of(cells: pd.Series, options: Iterable[Any]) -> Array:
+    wanted = {_canonical(_trimmed(option)).casefold() for option in options}
+    return _where(*distinct_text(cells), lambda cell: _canonical(cell).casefold() in wanted)
 
 
 def settle_labels(text: pd.Series, *, merge_case: bool = True) -> tuple[pd.Series, int]:
@@ -183,12 +208,12 @@ def settle_labels(text: pd.Series, *, merge_case: bool = True) -> tuple[pd.Serie
             return pd.Series(column.astype(int) if (column % 1 == 0).all() else column, text.index), 0
     usual: dict[str, str] = {}
     for label in (
-        text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-        if merge_case
-        else ()
+        text.value_counts().sort_index().sort_values(ascending=False, kind="stable").index if merge_case else ()
     ):
-        usual.setdefault(label.casefold(), label)
+        usual.setdefault(label.casefold().rstrip("."), label)
     respelt = {
-        label: usual[label.casefold()] for label in distinct if usual.get(label.casefold(), label) != label
+        label: usual[label.casefold().rstrip(".")]
+        for label in distinct
+        if usual.get(label.casefold().rstrip("."), label) != label
     }
     return (text.replace(respelt), int(text.isin(list(respelt)).sum())) if respelt else (text, 0)

@@ -72,17 +72,14 @@ class JansenStudy:
 
     @cached_property
     def _analysis(self) -> _Analysis:
-        return _Analysis(
-            np.arange(self.model.n_items + 1.0), self.model.n_items, self.model.guess, self.method
-        )
+        return _Analysis(np.arange(self.model.n_items + 1.0), self.model.n_items, self.model.guess, self.method)
 
     @cached_property
     def _populations(self) -> list[Population]:
         """One for each of `models`. The Bayesian rival has the model's ε at a middling score."""
         rival = replace(self.model, epsilon=self.model.epsilon - self.model.alpha / 2, alpha=0)
         return [
-            Population(m.predict().to_numpy(), m.nodes_at, self.noise, self.ability_sd)
-            for m in (rival, self.model)
+            Population(m.predict().to_numpy(), m.nodes_at, self.noise, self.ability_sd) for m in (rival, self.model)
         ]
 
     def recover(self, rng: np.random.Generator, intervals: bool) -> list[tuple]:
@@ -93,10 +90,7 @@ class JansenStudy:
                 raise ValueError("Intervals need method='continuous'.")
             accounts.add_intervals(self._analysis.fitter, summary, fit)
         unknown = (np.nan, np.nan)
-        return [
-            (k, getattr(self.model, k), value, *fit.intervals.get(k, unknown))
-            for k, value in fit.params.items()
-        ]
+        return [(k, getattr(self.model, k), value, *fit.intervals.get(k, unknown)) for k, value in fit.params.items()]
 
     def select(self, true_model: int, rng: np.random.Generator) -> int:
         """By BIC."""

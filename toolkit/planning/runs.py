@@ -34,17 +34,11 @@ def _repeat(
     study: Study, runs: list[Run], simulations: int | None, seed: Seed, executor: Executor | None
 ) -> list[list[Any]]:
     """The outcomes of each run's simulations."""
-    count = (
-        study.simulated_by_default
-        if simulations is None
-        else check_count("simulations", simulations, 1, 10**6)
-    )
+    count = study.simulated_by_default if simulations is None else check_count("simulations", simulations, 1, 10**6)
     entropy = int(np.random.default_rng(seed).integers(2**63))
     parts = batches(count, study.batch_size)
     jobs = [(run, entropy, series, part) for series, run in enumerate(runs) for part in parts]
-    flat = [
-        outcome for batch in run_jobs(_run_batch, jobs, "Simulating", executor=executor) for outcome in batch
-    ]
+    flat = [outcome for batch in run_jobs(_run_batch, jobs, "Simulating", executor=executor) for outcome in batch]
     return [flat[start : start + count] for start in range(0, len(flat), count)]
 
 
@@ -83,12 +77,7 @@ def parameter_recovery(
     """
     runs = _recover(study, False, simulations, seed, executor)
     error = runs["estimate"] - runs["true"]
-    means = (
-        runs[["true", "estimate"]]
-        .assign(bias=error, rmse=error**2)
-        .groupby(runs["parameter"], sort=False)
-        .mean()
-    )
+    means = runs[["true", "estimate"]].assign(bias=error, rmse=error**2).groupby(runs["parameter"], sort=False).mean()
     table = means.assign(rmse=np.sqrt(means["rmse"])).reset_index()
     draw = partial(charts.recovery, runs)
     return Recovery(title="Parameter recovery", table=table, simulated=True, draw=draw, runs=runs)
@@ -112,9 +101,7 @@ def model_recovery(
     """Simulate each account, and report the share of studies in which each is chosen."""
     _check_study(study, "select")
     names = list(study.models)
-    choices = _repeat(
-        study, [partial(study.select, k) for k in range(len(names))], simulations, seed, executor
-    )
+    choices = _repeat(study, [partial(study.select, k) for k in range(len(names))], simulations, seed, executor)
     shares = [np.bincount(chosen, minlength=len(names)) / len(chosen) for chosen in choices]
     table = pd.DataFrame(shares, pd.Index(names, name="true"), pd.Index(names, name="chosen"))
     return Result(title="Model recovery", table=table, simulated=True, draw=partial(charts.confusion, table))
@@ -137,22 +124,16 @@ def power(
     """
     check_range("alpha", alpha, 0, 1, open_low=True, open_high=True)
     if isinstance(study, Scores):
-        study, title = (
-            Resampling(study, method or "continuous"),
-            f"Bootstrap power from {study.n_people:,} people",
-        )
+        title = f"Bootstrap power from {study.n_people:,} people"
+        study = Resampling(study, method or "continuous")
     elif method is None:
         title = "Power"
     else:
         raise ValueError("method applies to real scores. For a simulation, give it to JansenStudy.")
     _check_study(study, "test")
-    wanted = np.atleast_1d(
-        study.size if sizes is None else list(sizes) if isinstance(sizes, Iterable) else sizes
-    )
+    wanted = np.atleast_1d(study.size if sizes is None else list(sizes) if isinstance(sizes, Iterable) else sizes)
     counts = [check_count("Each of sizes", size, 2, MAX_PEOPLE) for size in wanted.tolist() or [None]]
-    p_values = np.array(
-        _repeat(study, [partial(study.test, size) for size in counts], simulations, seed, executor)
-    )
+    p_values = np.array(_repeat(study, [partial(study.test, size) for size in counts], simulations, seed, executor))
     hits, n = (p_values < alpha).sum(axis=1), p_values.shape[1]
     table = pd.DataFrame({"size": counts, "power": hits / n, **_proportions(hits, n)})
     return Result(title=title, table=table, simulated=True, draw=partial(charts.power_curve, table))

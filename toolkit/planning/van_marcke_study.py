@@ -41,9 +41,7 @@ class VanMarckeStudy:
         return Experiment(self.experiment, self.feedback_weight, self.belief_sd)
 
     @staticmethod
-    def _test_phase(
-        design: Experiment, size: int, rng: np.random.Generator
-    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _test_phase(design: Experiment, size: int, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
         trials, truth = design.run(size, rng)
         return trials[trials["phase"] == "test"], truth
 
@@ -59,18 +57,13 @@ class VanMarckeStudy:
         condition = beliefs["parameter"].str.removeprefix("subjective_drift_")
         estimates = pd.concat([ddm, beliefs.assign(condition=condition, parameter="subjective_drift")])
         paired = estimates.merge(truth.melt(_CELL, var_name="parameter", value_name="true"))
-        return list(
-            paired[["parameter", "true", "estimate", "low", "high"]].itertuples(index=False, name=None)
-        )
+        return list(paired[["parameter", "true", "estimate", "low", "high"]].itertuples(index=False, name=None))
 
     def select(self, true_model: int, rng: np.random.Generator) -> int:
         """By AIC summed over participants. Each generating account is pure, with no task-to-task scatter."""
         account = ACCOUNTS[true_model]
         design = Experiment(
-            self.experiment,
-            self.feedback_weight * (account == "belief"),
-            0,
-            _RIVAL_SHIFT * (account == "shift"),
+            self.experiment, self.feedback_weight * (account == "belief"), 0, _RIVAL_SHIFT * (account == "shift")
         )
         test = self._test_phase(design, self.size, rng)[0]
         fits = (
@@ -81,6 +74,4 @@ class VanMarckeStudy:
 
     def test(self, size: int, rng: np.random.Generator) -> float:
         """The repeated-measures test of condition on mean rating."""
-        return float(
-            repeated_anova(self._test_phase(self._design(), size, rng)[0], "confidence")["p_value"].iloc[0]
-        )
+        return float(repeated_anova(self._test_phase(self._design(), size, rng)[0], "confidence")["p_value"].iloc[0])

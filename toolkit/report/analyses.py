@@ -1,17 +1,17 @@
 """Which analyses suit which data. One that cannot run gives its reason, and the rest go on."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
 import toolkit
+from toolkit.core.code_text import call_text
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result
-from toolkit.input.audit import call_text
 from toolkit.self_assessment.scores import Scores
 
-Data = Scores | pd.DataFrame
+Data: TypeAlias = Scores | pd.DataFrame
 
 
 class Analysis(NamedTuple):
@@ -44,13 +44,17 @@ _MODEL_FREE = (
     "Without a model, we tested the correlation of estimate with score, a quadratic against a linear trend, and the "
     "correlation of score with the absolute residual."
 )
-_NULL = "Quartile means were set against 2,000 simulated samples with the same linear trend and equal noise for everyone."
+_NULL = (
+    "Quartile means were set against 2,000 simulated samples with the same linear trend and equal noise for everyone."
+)
 _DDM = (
-    "A drift-diffusion model with bounds at ±a, an unbiased start and σ = 0.1 was fitted to choices and response times by "
+    "A drift-diffusion model with bounds at ±a, an unbiased start and σ = 0.1 "
+    "was fitted to choices and response times by "
     "maximum likelihood, with 2% lapses and several starting points. Intervals are 95% Wald intervals."
 )
 _METACOGNITION = (
-    "Meta-d′ (Maniscalco & Lau, 2012) was fitted by maximum likelihood with equal variances, after adding 1/(2 × levels) "
+    "Meta-d′ (Maniscalco & Lau, 2012) was fitted by maximum likelihood with "
+    "equal variances, after adding 1/(2 × levels) "
     "to every count; M-ratio is meta-d′ over d′. Type 2 AUROC uses the ratings as given."
 )
 
@@ -71,9 +75,7 @@ def _for_scores(data: Data) -> list[Analysis]:
 
 def _for_trials(trials: pd.DataFrame, by: list[str] | None, deadline: float | None) -> list[Analysis]:
     varying = [
-        name
-        for name in ("participant", "phase", "condition", "task")
-        if name in trials and trials[name].nunique() > 1
+        name for name in ("participant", "phase", "condition", "task") if name in trials and trials[name].nunique() > 1
     ]
     options: dict[str, Any] = {"by": (varying if by is None else by) or None}
     chosen = []
@@ -89,27 +91,19 @@ def _for_trials(trials: pd.DataFrame, by: list[str] | None, deadline: float | No
             + f" The density was truncated at {deadline} s." * bool(deadline)
         )
         chosen.append(
-            Analysis(
-                "fit_ddm",
-                method,
-                options | {"drift_by": "difficulty" if split else None, "deadline": deadline},
-            )
+            Analysis("fit_ddm", method, options | {"drift_by": "difficulty" if split else None, "deadline": deadline})
         )
     if "confidence" in trials:
         chosen.append(Analysis("metacognition", _METACOGNITION, options))
     if not chosen:
-        raise DataError(
-            "These trials have neither response times nor ratings. Name a column with rt= or confidence=."
-        )
+        raise DataError("These trials have neither response times nor ratings. Name a column with rt= or confidence=.")
     return chosen
 
 
 def choose_analyses(data: Data, by: list[str] | None, deadline: float | None) -> list[Analysis]:
     if is_trials(data):
         return _for_trials(data, by, deadline)
-    if isinstance(data, Scores) or (
-        isinstance(data, pd.DataFrame) and {"score", "estimate"} <= set(data.columns)
-    ):
+    if isinstance(data, Scores) or (isinstance(data, pd.DataFrame) and {"score", "estimate"} <= set(data.columns)):
         return _for_scores(data)
     raise DataError("A report needs what read_scores, read_estimates or read_trials returns.")
 
@@ -130,10 +124,8 @@ def describe(data: Data) -> pd.DataFrame:
             "response",
             "condition",
         )
-        spread = (
-            column.astype(float).agg(["mean", "std", "min", "max"]).tolist() if is_measure else [None] * 4
-        )
+        spread = column.astype(float).agg(["mean", "std", "min", "max"]).tolist() if is_measure else [None] * 4
         rows.append((name, column.count(), column.nunique(), *spread))
-    return pd.DataFrame(
-        rows, columns=["column", "values", "distinct", "mean", "sd", "lowest", "highest"]
-    ).astype({"mean": float, "sd": float, "lowest": float, "highest": float})
+    return pd.DataFrame(rows, columns=["column", "values", "distinct", "mean", "sd", "lowest", "highest"]).astype(
+        {"mean": float, "sd": float, "lowest": float, "highest": float}
+    )

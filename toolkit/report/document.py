@@ -21,7 +21,7 @@ from toolkit.core.progress import track
 from toolkit.core.results import Result, is_simulated, labelled, table_html
 from toolkit.core.saving import write_new
 from toolkit.core.spreadsheet import csv_bytes
-from toolkit.diffusion.design import Columns
+from toolkit.core.types import Columns
 from toolkit.input.audit import exclusions, recorded_code
 from toolkit.report.analyses import Analysis, Data, choose_analyses, describe
 from toolkit.self_assessment.scores import Scores
@@ -34,7 +34,8 @@ _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="view
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 960px; margin: 2em auto; padding: 0 1em; color: #222 }
 h2 { border-bottom: 1px solid #ccc; margin-top: 1.6em } img { max-width: 100% }
 .scroll { overflow: auto; max-height: 430px } pre { background: #f5f5f5; padding: 1em; white-space: pre-wrap }
-table { border-collapse: collapse; font-size: 13px } th, td { padding: 2px 9px; border-bottom: 1px solid #e4e4e4; text-align: right }
+table { border-collapse: collapse; font-size: 13px }
+th, td { padding: 2px 9px; border-bottom: 1px solid #e4e4e4; text-align: right }
 </style>"""
 
 
@@ -49,12 +50,8 @@ def _paragraphs(texts: list[str]) -> str:
 
 def _warnings(result: Result) -> list[str]:
     """Rows that are not "ok", counted by reason."""
-    counts = (
-        result.table["status"].value_counts().drop("ok", errors="ignore") if "status" in result.table else {}
-    )
-    return [
-        f"{result.title}: {n:,} of {len(result.table):,} rows say “{reason}”." for reason, n in counts.items()
-    ]
+    counts = result.table["status"].value_counts().drop("ok", errors="ignore") if "status" in result.table else {}
+    return [f"{result.title}: {n:,} of {len(result.table):,} rows say “{reason}”." for reason, n in counts.items()]
 
 
 @dataclass(repr=False)
@@ -73,9 +70,7 @@ class Report:
         people = self.data.people if isinstance(self.data, Scores) else self.data
         done = [analysis for analysis in self.analyses if analysis.function in self.specs]
         origin = recorded_code(pd.DataFrame() if people is None else people)
-        return "\n".join(
-            ["import toolkit as tk", "", *origin, *(f"print({analysis.code})" for analysis in done)]
-        )
+        return "\n".join(["import toolkit as tk", "", *origin, *(f"print({analysis.code})" for analysis in done)])
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -97,7 +92,7 @@ class Report:
 
     @property
     def warnings(self) -> list[str]:
-        found = []
+        found: list[str] = []
         for name, result in self.results.items():
             found += (
                 [f"{name} could not run: {result}"]
@@ -112,9 +107,7 @@ class Report:
         figure = f'<img alt="{escape(result.title)}" src="data:image/svg+xml;base64,{source}">'
         intervals = self.tables.get(f"{name}_estimates")
         extra = "" if intervals is None else f"<h3>Estimates with 95% intervals</h3>{_table(intervals)}"
-        return (
-            f"<h2>{escape(result.title)}</h2>{_paragraphs(result.notes)}{figure}{_table(result.table)}{extra}"
-        )
+        return f"<h2>{escape(result.title)}</h2>{_paragraphs(result.notes)}{figure}{_table(result.table)}{extra}"
 
     @cached_property
     def body(self) -> str:
@@ -125,13 +118,9 @@ class Report:
         )
         parts = [
             f"<h1>{escape(self.title)}</h1><h2>Data</h2>{_table(self.tables['data_summary'])}",
-            f"<h2>Exclusions</h2>{_table(left_out) if len(left_out) else _paragraphs(['Nothing was left out or changed.'])}",
+            f"<h2>Exclusions</h2>{_table(left_out) if len(left_out) else _paragraphs(exclusions(self.data).notes)}",
             f"<h2>Warnings</h2>{_paragraphs(self.warnings or ['None.'])}",
-            *(
-                self._section(name, result)
-                for name, result in self.results.items()
-                if isinstance(result, Result)
-            ),
+            *(self._section(name, result) for name, result in self.results.items() if isinstance(result, Result)),
             f"<h2>Methods</h2>{_paragraphs([methods, versions])}",
             f"<h2>Code that reproduces this</h2><pre>{escape(self.code)}</pre>",
         ]

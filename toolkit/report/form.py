@@ -65,9 +65,7 @@ def _numbers(form: dict[str, Any], name: str, count: int) -> Any:
         return None
     found = [float(part.replace(",", ".")) for part in re.findall(r"(?<![\d.])-?\d*[.,]?\d+", text)]
     if len(found) != count:
-        raise DataError(
-            f"“{_LABELS[name]}” needs {'a number' if count == 1 else 'two numbers'}; it says {text!r}."
-        )
+        raise DataError(f"“{_LABELS[name]}” needs {'a number' if count == 1 else 'two numbers'}; it says {text!r}.")
     tidy = tuple(int(number) if number.is_integer() else number for number in found)
     return tidy[0] if count == 1 else tidy
 
@@ -75,14 +73,11 @@ def _numbers(form: dict[str, Any], name: str, count: int) -> Any:
 def _arguments(form: dict[str, str]) -> dict[str, Any]:
     kind = form["kind"]
     given: dict[str, Any] = {
-        name: form[name].strip()
-        for name, _, kinds, _ in _FIELDS[1:]
-        if kind in kinds and form.get(name, "").strip()
+        name: form[name].strip() for name, _, kinds, _ in _FIELDS[1:] if kind in kinds and form.get(name, "").strip()
     }
-    for name in {
-        "scores": ("score", "estimate", "n_items", "options"),
-        "estimates": ("score", "estimate"),
-    }.get(kind, ()):
+    for name in {"scores": ("score", "estimate", "n_items", "options"), "estimates": ("score", "estimate")}.get(
+        kind, ()
+    ):
         if name not in given:
             raise DataError(f"Please fill in “{_LABELS[name]}”.")
     if "where" in given:
@@ -97,16 +92,13 @@ def _arguments(form: dict[str, str]) -> dict[str, Any]:
     return given | {"sheet": form.get("sheet") or None, "quiet": True}
 
 
-def report_from_form(
-    paths: list[Path], form: dict[str, str], progress: Callable[[float, str], None]
-) -> Report:
+def report_from_form(paths: list[Path], form: dict[str, str], progress: Callable[[float, str], None]) -> Report:
     """Read and analyse as the filled-in form says. The report's code names the files without their folder."""
     arguments, deadline = _arguments(form), None
     data: Any
     if form["kind"] == "trials":
         scale, window, deadline = (
-            _numbers(arguments, *field)
-            for field in (("confidence_scale", 2), ("rt_window", 2), ("deadline", 1))
+            _numbers(arguments, *field) for field in (("confidence_scale", 2), ("rt_window", 2), ("deadline", 1))
         )
         data = read_trials(
             paths,

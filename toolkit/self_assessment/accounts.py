@@ -61,22 +61,16 @@ def check_fittable(summary: Summary) -> None:
             f"there are {summary.n_people} and {distinct}. Collect or pool more data."
         )
     if distinct > MAX_DISTINCT_SCORES:
-        raise DataError(
-            f"There are {distinct:,} different scores; the limit is 4,001. Round them to quarter points."
-        )
+        raise DataError(f"There are {distinct:,} different scores; the limit is 4,001. Round them to quarter points.")
 
 
 def _account(point: Array, size: int, sse: float, n_people: int, converged: bool = True) -> Account:
-    return Account(
-        dict(zip(PARAMETERS[:size], point.tolist(), strict=False)), float(sse), n_people, converged
-    )
+    return Account(dict(zip(PARAMETERS[:size], point.tolist(), strict=False)), float(sse), n_people, converged)
 
 
 def best_on_grid(grid_sse: Array, n_people: int) -> tuple[Account, Account]:
     simple, full = np.where(IS_BAYESIAN, grid_sse, np.inf).argmin(), grid_sse.argmin()
-    return _account(POINTS[simple], 2, grid_sse[simple], n_people), _account(
-        POINTS[full], 3, grid_sse[full], n_people
-    )
+    return _account(POINTS[simple], 2, grid_sse[simple], n_people), _account(POINTS[full], 3, grid_sse[full], n_people)
 
 
 def refine(fitter: Fitter, summary: Summary, simple: Account, full: Account) -> tuple[Account, Account]:

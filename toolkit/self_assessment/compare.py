@@ -44,9 +44,7 @@ class Comparison(Result):
         return pd.DataFrame(POINTS, columns=list(PARAMETERS)).assign(sse=self.grid_sse)
 
     def plot_landscape(self) -> object:
-        return charts.landscape(self.landscape).properties(
-            title=labelled("SSE over the grid", self.simulated)
-        )
+        return charts.landscape(self.landscape).properties(title=labelled("SSE over the grid", self.simulated))
 
 
 def _table(fits: tuple[Account, Account]) -> pd.DataFrame:

@@ -30,12 +30,8 @@ class _Likelihood:
 
     def __init__(self, right: Array, seen: Array) -> None:
         total = right.sum(axis=1)
-        keys = np.column_stack([np.packbits(seen, axis=1), total // 256, total % 256]).astype(
-            np.uint8, order="C"
-        )
-        _, first, self.count = np.unique(
-            keys.view(f"V{keys.shape[1]}"), return_index=True, return_counts=True
-        )
+        keys = np.column_stack([np.packbits(seen, axis=1), total // 256, total % 256]).astype(np.uint8, order="C")
+        _, first, self.count = np.unique(keys.view(f"V{keys.shape[1]}"), return_index=True, return_counts=True)
         self.seen, self.total, self.item_totals = seen[first].astype(float), total[first], right.sum(axis=0)
         self.complete = bool(seen.all())
         self.z = np.linspace(-6, 6, 49 + 2 * int(16 * np.sqrt(right.shape[1])))
@@ -58,13 +54,9 @@ class _Likelihood:
         if self.complete:
             together = (chance * people.sum(axis=0)) @ chance.T
         else:
-            together = sum(
-                np.outer(p, p) * ((seen.T * w) @ seen) for p, w in zip(chance.T, people.T, strict=True)
-            )
+            together = sum(np.outer(p, p) * ((seen.T * w) @ seen) for p, w in zip(chance.T, people.T, strict=True))
         hessian[:-1, :-1] = together - np.diag(variance.sum(axis=1))
-        hessian[-1, :-1] = hessian[:-1, -1] = variance @ z + (
-            (seen.T @ (people * spread_score)) * chance
-        ).sum(1)
+        hessian[-1, :-1] = hessian[:-1, -1] = variance @ z + ((seen.T @ (people * spread_score)) * chance).sum(1)
         hessian[-1, -1] = (people * spread_score**2).sum() - variance.sum(axis=0) @ z**2
         hessian -= (mean_score.T * count) @ mean_score
         return float(count @ marginal - self.item_totals @ point[:-1])
@@ -96,10 +88,7 @@ def fit_rasch(responses: pd.DataFrame | ArrayLike) -> RaschFit:
         raise DataError(f"A Rasch fit needs 2 to {MAX_ITEMS:,} items that some people pass and some fail.")
     likelihood = _Likelihood(right[:, usable], seen[:, usable])
     start = np.append(np.log(asked[usable] / passed[usable] - 1), 1.0)
-    low, high = (
-        np.append(np.full(usable.sum(), -40.0), 0.0),
-        np.append(np.full(usable.sum(), 40.0), _MAX_SPREAD),
-    )
+    low, high = (np.append(np.full(usable.sum(), -40.0), 0.0), np.append(np.full(usable.sum(), 40.0), _MAX_SPREAD))
     search = new_search(start, low, high)
     while advance(search, likelihood(search.point, search.gradient, search.hessian)):
         pass

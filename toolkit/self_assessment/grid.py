@@ -10,11 +10,7 @@ _EPSILONS, _ALPHAS = (steps / 20 for steps in np.tril_indices(11))  # alpha neve
 
 # One row of (prior_mean, epsilon, alpha) for each curve.
 POINTS = np.column_stack(
-    [
-        np.tile(PRIOR_MEANS, _EPSILONS.size),
-        _EPSILONS.repeat(PRIOR_MEANS.size),
-        _ALPHAS.repeat(PRIOR_MEANS.size),
-    ]
+    [np.tile(PRIOR_MEANS, _EPSILONS.size), _EPSILONS.repeat(PRIOR_MEANS.size), _ALPHAS.repeat(PRIOR_MEANS.size)]
 )
 IS_BAYESIAN = POINTS[:, 2] == 0
 

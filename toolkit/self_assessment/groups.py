@@ -28,17 +28,11 @@ def compare_groups(scores: Scores) -> GroupComparison:
     """Fit the performance-dependent account to each `group` named in `read_scores`."""
     people = check_scores(scores).people
     if people is None or "group" not in people or not 2 <= people["group"].nunique() <= MAX_GROUPS:
-        raise DataError(
-            f"Comparing needs 2 to {MAX_GROUPS} groups. Name their column: read_scores(..., group=...)."
-        )
+        raise DataError(f"Comparing needs 2 to {MAX_GROUPS} groups. Name their column: read_scores(..., group=...).")
     subset = partial(Scores.from_people, n_items=scores.n_items, guess=scores.guess)
     rows, curves, fitted, separate = [], {}, [], 0.0
     for group, members in people.groupby("group", observed=True, dropna=False):
-        row = {
-            "group": group,
-            "n": len(members),
-            "overestimation": (members["estimate"] - members["score"]).mean(),
-        }
+        row = {"group": group, "n": len(members), "overestimation": (members["estimate"] - members["score"]).mean()}
         try:
             comparison = compare_accounts(subset(members))
         except DataError:

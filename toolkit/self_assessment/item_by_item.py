@@ -1,7 +1,6 @@
 """The posterior over ability after each answer: this project's extension of Eq. 5."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,8 @@ from numpy.typing import ArrayLike
 from toolkit import charts
 from toolkit.core.results import Result
 from toolkit.core.types import Array
+from toolkit.self_assessment.assumptions import Assumptions
 from toolkit.self_assessment.rasch import logistic, misjudge, p_correct
-
-if TYPE_CHECKING:
-    from toolkit.self_assessment.model import SelfAssessor
 
 
 def _check_answers(answers: ArrayLike, n_items: int) -> Array:
@@ -23,7 +20,7 @@ def _check_answers(answers: ArrayLike, n_items: int) -> Array:
     return values.astype(bool)
 
 
-def update_by_item(model: "SelfAssessor", answers: ArrayLike, difficulties: ArrayLike | None) -> Result:
+def update_by_item(model: Assumptions, answers: ArrayLike, difficulties: ArrayLike | None) -> Result:
     believed_right = _check_answers(answers, model.n_items)
     if difficulties is None:
         nodes, log_weight = model.grid

@@ -14,9 +14,7 @@ MAX_PRIOR_MEAN = 5.0
 
 
 @kernel
-def _curve(
-    nodes: Nodes, n_items: int, scores: Array, prior_mean: float, epsilon: float, alpha: float
-) -> Array:
+def _curve(nodes: Nodes, n_items: int, scores: Array, prior_mean: float, epsilon: float, alpha: float) -> Array:
     """Rows: the expected estimate at each score, and its slopes in the prior mean and in that score's ε."""
     ability, right, wrong, estimate = nodes
     log_prior, weight, out = np.empty(ability.size), np.empty(ability.size), np.empty((3, scores.size))
@@ -81,16 +79,10 @@ class Fitter:
         """The parameters, their SSE, and whether the search converged."""
         alpha = fixed.get("alpha", 0.0)
         low = np.array([fixed.get("prior_mean", -MAX_PRIOR_MEAN), fixed.get("epsilon", alpha), 0.0])
-        high = np.array(
-            [fixed.get("prior_mean", MAX_PRIOR_MEAN), fixed.get("epsilon", 0.5), "alpha" not in fixed]
-        )
+        high = np.array([fixed.get("prior_mean", MAX_PRIOR_MEAN), fixed.get("epsilon", 0.5), "alpha" not in fixed])
         boxed = np.array([start[0], start[1], start[2] / max(start[1], 1e-9)])
         best, misfit, converged = _descend(self.nodes, self.n_items, summary, boxed, low, high, alpha)
-        return (
-            np.array([best[0], best[1], alpha + best[2] * best[1]]),
-            misfit + summary.squares.sum(),
-            converged,
-        )
+        return (np.array([best[0], best[1], alpha + best[2] * best[1]]), misfit + summary.squares.sum(), converged)
 
     def interval(
         self, summary: Summary, best: Array, name: str, fixed: dict[str, float], sse: float, allowed: float

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,12 +15,10 @@ from toolkit.core.random_streams import new_stream, normal, uniform
 from toolkit.core.results import Result
 from toolkit.core.types import Array, Seed
 from toolkit.core.vector_math import exp, log, logistic
+from toolkit.self_assessment.assumptions import Assumptions
 from toolkit.self_assessment.convergence import effective_sample_size, r_hat
 from toolkit.self_assessment.quadrature import believed
 from toolkit.self_assessment.rasch import p_correct
-
-if TYPE_CHECKING:
-    from toolkit.self_assessment.model import SelfAssessor
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -81,7 +78,7 @@ def _run_chain(
 
 
 def run_chains(
-    model: "SelfAssessor", score: int, seed: Seed, chains: int, iterations: int, burn_in: int, step: float
+    model: Assumptions, score: int, seed: Seed, chains: int, iterations: int, burn_in: int, step: float
 ) -> Chains:
     score = check_count("score", score, 0, model.n_items)
     chains = check_count("chains", chains, 1, 100)
@@ -89,13 +86,9 @@ def run_chains(
     burn_in = check_count("burn_in", burn_in, 0, iterations - 20)
     check_range("step", step, 0, 100, open_low=True)
     nodes, log_weight = model.grid
-    abilities = np.interp(
-        np.arange(0, nodes.ability.size - 1, 1 / 32), np.arange(log_weight.size), nodes.ability
-    )
+    abilities = np.interp(np.arange(0, nodes.ability.size - 1, 1 / 32), np.arange(log_weight.size), nodes.ability)
     prior = (abilities, np.maximum(model.log_prior(abilities), -1e9))
-    settings = np.array(
-        [score, model.guess, model.error_rate(score), model.difficulty_mean, model.difficulty_sd, step]
-    )
+    settings = np.array([score, model.guess, model.error_rate(score), model.difficulty_mean, model.difficulty_sd, step])
     prior_weights = np.exp(log_weight - log_weight.max())
 
     def run(rng: np.random.Generator) -> Array:

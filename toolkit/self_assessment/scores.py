@@ -36,9 +36,7 @@ def summarise(score: Array, estimate: Array) -> Summary:
     position, distinct = pd.factorize(score, sort=True)
     count = np.bincount(position).astype(float)
     mean = np.bincount(position, estimate) / count
-    return Summary(
-        distinct.astype(float), count, mean, np.bincount(position, (estimate - mean[position]) ** 2)
-    )
+    return Summary(distinct.astype(float), count, mean, np.bincount(position, (estimate - mean[position]) ** 2))
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

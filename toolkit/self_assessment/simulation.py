@@ -16,9 +16,7 @@ _Z = np.linspace(-6, 6, 241)
 class Population:
     """Estimates are beta-distributed around the curve, so they stay on the scale without bias."""
 
-    def __init__(
-        self, curve: Array, nodes_at: Callable[[Array], Nodes], noise: float, ability_sd: float
-    ) -> None:
+    def __init__(self, curve: Array, nodes_at: Callable[[Array], Nodes], noise: float, ability_sd: float) -> None:
         self.n_items = curve.size - 1
         self.chance = nodes_at(check_range("ability_sd", ability_sd, 0, 5) * _Z).right
         self.share = np.clip(curve / self.n_items, 1e-9, 1 - 1e-9)
@@ -30,6 +28,4 @@ class Population:
         score = rng.binomial(self.n_items, np.interp(rng.standard_normal(n_people), _Z, self.chance))
         share = self.share[score]
         estimate = self.n_items * rng.beta(share * self.precision, (1 - share) * self.precision)
-        return score, np.floor(estimate + rng.random(n_people)).astype(
-            int
-        )  # rounding at random keeps the mean
+        return score, np.floor(estimate + rng.random(n_people)).astype(int)  # rounding at random keeps the mean

@@ -31,9 +31,7 @@ class AnovaTable(pd.DataFrame):
         return self._result().plot()
 
 
-def anova_table(
-    table: pd.DataFrame, title: str, notes: list[str], simulated: bool, **details: Any
-) -> AnovaTable:
+def anova_table(table: pd.DataFrame, title: str, notes: list[str], simulated: bool, **details: Any) -> AnovaTable:
     tests = AnovaTable(table.assign(simulated=True) if simulated else table)
     tests.attrs = {"title": labelled(title, simulated), "notes": notes, **details}
     return tests

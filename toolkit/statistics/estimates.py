@@ -1,6 +1,6 @@
 """Scores and estimates on any scale, from a table or from `Scores`."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from toolkit.core.types import Array
 from toolkit.self_assessment.scores import Scores, Summary, summarise
 from toolkit.statistics.ratings import mid_ranks
 
-Source = Scores | pd.DataFrame
+Source: TypeAlias = Scores | pd.DataFrame
 
 
 class Estimates(NamedTuple):
@@ -27,9 +27,7 @@ def as_estimates(data: Source, percentile: bool = False) -> Estimates:
     people = data.people if isinstance(data, Scores) else data
     if people is None:
         if percentile:
-            raise DataError(
-                "These scores have no percentile estimates. Name them: read_scores(..., percentile=...)."
-            )
+            raise DataError("These scores have no percentile estimates. Name them: read_scores(..., percentile=...).")
         return Estimates(data.summary, None, data.simulated, [])
     score, estimate = (
         cells.numbers(people, "score"),
@@ -47,9 +45,7 @@ def as_estimates(data: Source, percentile: bool = False) -> Estimates:
 
 def polynomial(summary: Summary, degree: int) -> Array:
     """The least-squares polynomial's value at each score."""
-    return np.polynomial.Polynomial.fit(summary.score, summary.mean, degree, w=np.sqrt(summary.count))(
-        summary.score
-    )
+    return np.polynomial.Polynomial.fit(summary.score, summary.mean, degree, w=np.sqrt(summary.count))(summary.score)
 
 
 def pooled(summary: Summary, values: Array, members: Array) -> tuple[int, float, float]:
@@ -68,8 +64,4 @@ def quartile_members(summary: Summary) -> dict[str, Array]:
     """Which scores fall in each quartile. Tied scores stay together, so a quartile can be empty."""
     below = (summary.count.cumsum() - summary.count) / summary.n_people
     quartile = np.minimum((4 * below + 1e-12).astype(int), 3)
-    return {
-        name: quartile == k
-        for k, name in enumerate(("bottom", "second", "third", "top"))
-        if (quartile == k).any()
-    }
+    return {name: quartile == k for k, name in enumerate(("bottom", "second", "third", "top")) if (quartile == k).any()}

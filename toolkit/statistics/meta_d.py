@@ -16,9 +16,7 @@ MAX_META_D = 10.0
 
 
 @kernel
-def _log_likelihood(
-    counts: Array, relative_criterion: float, point: Array, gradient: Array, hessian: Array
-) -> float:
+def _log_likelihood(counts: Array, relative_criterion: float, point: Array, gradient: Array, hessian: Array) -> float:
     """Of ratings given stimulus and response. `hessian` gets minus the Fisher information."""
     n_levels, slopes, total = counts.shape[2], np.empty(point.size), 0.0
     gradient.fill(0.0)
@@ -56,9 +54,7 @@ def fit_meta_d(counts: Array, d_prime: float, criterion: float) -> tuple[float, 
     start, low, high = np.full(size, 2.0 / counts.shape[2]), np.full(size, 1e-6), np.full(size, 20.0)
     start[0], low[0], high[0] = d_prime, -MAX_META_D, MAX_META_D
     search = new_search(start, low, high)
-    while advance(
-        search, _log_likelihood(counts, criterion / d_prime, search.point, search.gradient, search.hessian)
-    ):
+    while advance(search, _log_likelihood(counts, criterion / d_prime, search.point, search.gradient, search.hessian)):
         pass
     curvature = search.best_hessian
     for k in range(size - 1, 0, -1):  # eliminate the criteria, leaving the profile's curvature

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,7 @@ from toolkit.core import cells
 from toolkit.core.checks import as_names, check_range
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result, is_simulated
-from toolkit.core.types import Array
-from toolkit.diffusion.design import Columns
+from toolkit.core.types import Array, Columns
 from toolkit.statistics.meta_d import MAX_META_D, fit_meta_d
 from toolkit.statistics.ratings import mid_ranks, rating_levels
 
@@ -53,9 +53,7 @@ def _stimuli(trials: pd.DataFrame) -> tuple[Array, Array]:
     else:
         answered, chosen = trials["response"].notna().to_numpy(), kinds.get_indexer(trials["response"])
         if (answered & (chosen < 0)).any():
-            raise DataError(
-                "Stimulus and response are coded differently. Recode one, or add a 'correct' column."
-            )
+            raise DataError("Stimulus and response are coded differently. Recode one, or add a 'correct' column.")
         correct = np.where(answered & (codes >= 0), chosen == codes, np.nan)
     return np.where((codes >= 0) & (len(kinds) <= 2), codes, np.nan), correct
 
@@ -126,11 +124,9 @@ def metacognition(
     total = partial(np.bincount, cell, minlength=n_cells)
     n, n_correct = total(), total(correct)
     one_rating = (counts.sum(axis=(1, 2)) > 0).sum(axis=1) < 2
-    d_prime, criterion, meta_d, se, status = zip(
-        *map(_signal_detection, counts, n, n_correct, one_rating), strict=True
-    )
+    d_prime, criterion, meta_d, se, status = zip(*map(_signal_detection, counts, n, n_correct, one_rating), strict=True)
     with np.errstate(invalid="ignore", divide="ignore"):
-        columns = {"d_prime": d_prime, "criterion": criterion, "meta_d": meta_d, "meta_d_se": se}
+        columns: dict[str, Any] = {"d_prime": d_prime, "criterion": criterion, "meta_d": meta_d, "meta_d_se": se}
         columns["m_ratio"] = np.divide(meta_d, d_prime)
         auroc = 0.5 + n * (total(correct * mid_ranks(rating, cell)) / n_correct - 0.5) / (n - n_correct)
         columns["auroc2"] = np.where((n_correct > 0) & (n_correct < n), auroc, np.nan)

@@ -11,7 +11,7 @@ from scipy import special
 from toolkit import charts
 from toolkit.core.checks import as_names, check_columns, check_range
 from toolkit.core.results import Result, is_simulated
-from toolkit.diffusion.design import Columns
+from toolkit.core.types import Columns
 from toolkit.statistics.anova_table import AnovaTable, anova_table
 from toolkit.statistics.mixed_backend import MixedFit, fit_mixed
 
@@ -21,9 +21,7 @@ _LABEL_COLUMNS = ("phase", "condition", "task", "block", "difficulty", "stimulus
 
 def _factors(table: pd.DataFrame, factors: Columns) -> list[str]:
     check_columns(table, [])
-    return (
-        [name for name in _LABEL_COLUMNS if name in table.columns] if factors is None else as_names(factors)
-    )
+    return [name for name in _LABEL_COLUMNS if name in table.columns] if factors is None else as_names(factors)
 
 
 def _test(fit: MixedFit, columns: list[int]) -> dict[str, float]:
@@ -41,9 +39,7 @@ def _test(fit: MixedFit, columns: list[int]) -> dict[str, float]:
     return {"F": wald / size, "df_num": size, "df_den": df, "p_value": special.fdtrc(size, df, wald / size)}
 
 
-def mixed_anova(
-    formula: str, data: pd.DataFrame, *, by: str | None = None, factors: Columns = None
-) -> AnovaTable:
+def mixed_anova(formula: str, data: pd.DataFrame, *, by: str | None = None, factors: Columns = None) -> AnovaTable:
     """Test each fixed term of an lme4 formula: Satterthwaite's F, or Wald's χ² for an outcome of 0 and 1.
 
     Parameters
@@ -108,9 +104,7 @@ def choose_random_slopes(
         larger = fit_mixed(formula([*kept, slope]), data, factors, reml=False)
         chi2, df = max(2 * (larger.loglik - current.loglik), 0.0), larger.n_parameters - current.n_parameters
         p_value = special.chdtrc(df, chi2)
-        decision = (
-            "no better" if p_value >= alpha else "singular or unconverged" if larger.warnings else "kept"
-        )
+        decision = "no better" if p_value >= alpha else "singular or unconverged" if larger.warnings else "kept"
         rows.append((slope, chi2, df, p_value, decision))
         if decision == "kept":
             kept, current = [*kept, slope], larger

@@ -55,9 +55,7 @@ def _frame(parsed: Any, table: pd.DataFrame, factors: list[str]) -> tuple[pd.Dat
     check_columns(table, names + factors)
     frame = table[names].dropna().reset_index(drop=True)
     if not pd.api.types.is_numeric_dtype(frame[parsed.response]) or frame[parsed.response].nunique() < 2:
-        raise DataError(
-            f"The outcome {parsed.response!r} must be numbers that vary, in rows with no missing value."
-        )
+        raise DataError(f"The outcome {parsed.response!r} must be numbers that vary, in rows with no missing value.")
     levels = {}
     for name in names:
         is_number = frame[name].dtype.kind in "iuf" and name not in [*factors, *parsed.grouping_factors]
@@ -66,9 +64,7 @@ def _frame(parsed: Any, table: pd.DataFrame, factors: list[str]) -> tuple[pd.Dat
             continue
         codes, kinds = frame[name].factorize(sort=True)
         if len(kinds) < 2 or (len(kinds) > _MAX_LEVELS and name not in parsed.grouping_factors):
-            raise DataError(
-                f"Column {name!r} has {len(kinds)} levels here; a factor needs 2 to {_MAX_LEVELS}."
-            )
+            raise DataError(f"Column {name!r} has {len(kinds)} levels here; a factor needs 2 to {_MAX_LEVELS}.")
         frame[name] = pd.Categorical.from_codes(codes, [f"L{k:07}" for k in range(len(kinds))])
         levels[name] = len(kinds)
     return frame, levels
@@ -80,14 +76,10 @@ def _term_columns(parsed: Any, levels: dict[str, int], names: list[str]) -> dict
         parts = getattr(term, "variables", None) or ([term.name] if hasattr(term, "name") else [])
         if hasattr(term, "exponent") or not all(isinstance(part, str) for part in parts):
             raise ValueError("Put a power in a column of its own, and name that column in the formula.")
-        coded = [
-            [f"{part}.{k}" for k in range(1, levels[part])] if part in levels else [part] for part in parts
-        ]
+        coded = [[f"{part}.{k}" for k in range(1, levels[part])] if part in levels else [part] for part in parts]
         wanted = [":".join(combination) for combination in product(*coded)] if parts else []
         if not set(wanted) <= set(names):
-            raise DataError(
-                f"Term {':'.join(parts)} cannot be estimated: some of its cells are empty or redundant."
-            )
+            raise DataError(f"Term {':'.join(parts)} cannot be estimated: some of its cells are empty or redundant.")
         if parts:
             terms[":".join(parts)] = [names.index(name) for name in wanted]
     for term in terms:
@@ -99,9 +91,7 @@ def _term_columns(parsed: Any, levels: dict[str, int], names: list[str]) -> dict
 
 
 def _fit_linear(parsed: Any, frame: pd.DataFrame, quick: bool, **options: Any) -> tuple[Any, float]:
-    control = (
-        mixedlm.lmerControl(optimizer="L-BFGS-B", use_analytic_gradient=True, ftol=1e-14) if quick else None
-    )
+    control = mixedlm.lmerControl(optimizer="L-BFGS-B", use_analytic_gradient=True, ftol=1e-14) if quick else None
     model = mixedlm.lmer(parsed, frame, control=control, **options)
     return model, float(model.logLik())
 
@@ -129,9 +119,7 @@ def fit_mixed(formula: str, table: pd.DataFrame, factors: list[str], reml: bool 
         warnings.simplefilter("ignore")  # the fit's own flags are reported below
         fit = _fit_logistic if binary else partial(_fit_linear, REML=reml)
         model, loglik = fit(parsed, frame, True, contrasts=contrasts)
-        if (
-            model.isSingular() or not model.converged
-        ):  # gradients vanish at zero variance, so check without them
+        if model.isSingular() or not model.converged:  # gradients vanish at zero variance, so check without them
             careful = fit(parsed, frame, False, contrasts=contrasts)
             model, loglik = careful if careful[1] > loglik - 1e-4 else (model, loglik)
     problems = {

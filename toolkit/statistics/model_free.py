@@ -28,16 +28,12 @@ def model_free_tests(data: Source) -> Result:
     summary, pairs, simulated, notes = as_estimates(data)
     n = summary.n_people
     flat, line, bend = (polynomial(summary, degree) for degree in range(3))
-    sse_flat, sse_line, sse_bend = (summary.sse(curve) for curve in (flat, line, bend))
+    sse_flat, sse_line, sse_bend = (float(summary.sse(curve)) for curve in (flat, line, bend))
     if sse_bend < 1e-18 * n:
-        raise DataError(
-            "The estimates do not vary, or follow the scores exactly. Check that the columns differ."
-        )
+        raise DataError("The estimates do not vary, or follow the scores exactly. Check that the columns differ.")
     f = max(sse_line - sse_bend, 0) / sse_bend * (n - 3)
     rows = {
-        "correlation": _correlation(
-            np.sign(line[-1] - line[0]) * np.sqrt(max(1 - sse_line / sse_flat, 0)), n
-        ),
+        "correlation": _correlation(np.sign(line[-1] - line[0]) * np.sqrt(max(1 - sse_line / sse_flat, 0)), n),
         "quadratic": ("F", f, np.nan, np.nan, special.fdtrc(1, n - 3, f)),
     }
     if pairs is None:
@@ -47,9 +43,7 @@ def model_free_tests(data: Source) -> Result:
         with np.errstate(invalid="ignore"):
             rows["spread"] = _correlation(np.corrcoef(pairs[0], residual)[0, 1], n)
     table = pd.DataFrame.from_dict(rows, "index", columns=["statistic", "value", "low", "high", "p_value"])
-    trend = pd.DataFrame(
-        {"score": summary.score, "mean_estimate": summary.mean, "line": line, "quadratic": bend}
-    )
+    trend = pd.DataFrame({"score": summary.score, "mean_estimate": summary.mean, "line": line, "quadratic": bend})
     return Result(
         title=f"Model-free tests on {n:,} people",
         table=table.rename_axis("test"),

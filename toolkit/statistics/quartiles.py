@@ -46,9 +46,7 @@ class NoiseNull(Result):
     explained: float
 
 
-def noise_null(
-    data: Source, *, percentile: bool = False, simulations: int = 2_000, seed: Seed = None
-) -> NoiseNull:
+def noise_null(data: Source, *, percentile: bool = False, simulations: int = 2_000, seed: Seed = None) -> NoiseNull:
     """Simulate samples in which everyone is equally accurate, and set their quartiles beside the real ones.
 
     In the null, an estimate is a straight-line function of the score plus noise of one size. It keeps
@@ -80,22 +78,15 @@ def noise_null(
     )
 
 
-def noisy_guessers(
-    correlation: float, optimism: float, n_people: int = 2_000, *, seed: Seed = None
-) -> pd.DataFrame:
+def noisy_guessers(correlation: float, optimism: float, n_people: int = 2_000, *, seed: Seed = None) -> pd.DataFrame:
     """Simulated people who are all equally accurate, on a test where scores average 10 with an SD of 3.
 
     Estimates vary as much as scores do, correlate with them by `correlation`, and are `optimism` points too high.
     """
     check_range("correlation", correlation, 0, 1)
-    truth, noise = np.random.default_rng(seed).standard_normal(
-        (2, check_count("n_people", n_people, 4, 10**7))
-    )
+    truth, noise = np.random.default_rng(seed).standard_normal((2, check_count("n_people", n_people, 4, 10**7)))
     score = np.round(10 + 3 * truth)
     estimate = (
-        10
-        + check_range("optimism", optimism)
-        + correlation * (score - 10)
-        + 3 * np.sqrt(1 - correlation**2) * noise
+        10 + check_range("optimism", optimism) + correlation * (score - 10) + 3 * np.sqrt(1 - correlation**2) * noise
     )
     return pd.DataFrame({"score": score, "estimate": estimate, "simulated": True})

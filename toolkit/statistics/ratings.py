@@ -10,9 +10,7 @@ MAX_LEVELS = 21
 MISSING = -1
 
 
-def rating_levels(
-    ratings: Array, groups: Array, n_ratings: int | None, bins: int
-) -> tuple[Array, int, list[str]]:
+def rating_levels(ratings: Array, groups: Array, n_ratings: int | None, bins: int) -> tuple[Array, int, list[str]]:
     """Each rating's level, the number of levels, and a note if ratings were binned."""
     rated = ~np.isnan(ratings)
     distinct = np.unique(ratings[rated])
@@ -31,7 +29,9 @@ def rating_levels(
         scale = distinct
     else:
         bins = check_count("bins", bins, 2, MAX_LEVELS)
-        note = f"Ratings take over {MAX_LEVELS} values, so each cell's were cut into {bins} bins by rank, ties together."
+        note = (
+            f"Ratings take over {MAX_LEVELS} values, so each cell's were cut into {bins} bins by rank, ties together."
+        )
         return (
             np.where(rated, np.nan_to_num(mid_ranks(ratings, groups) * bins), MISSING).astype(np.int64),
             bins,
@@ -44,12 +44,8 @@ def mid_ranks(values: Array, groups: Array) -> Array:
     """The share of its group below each value, counting ties as half. Missing values stay missing."""
     known = ~np.isnan(values)
     distinct, code = np.unique(values[known], return_inverse=True)
-    keys, position, counts = np.unique(
-        groups[known] * distinct.size + code, return_inverse=True, return_counts=True
-    )
+    keys, position, counts = np.unique(groups[known] * distinct.size + code, return_inverse=True, return_counts=True)
     sizes, group = np.bincount(groups[known]), keys // distinct.size
     shares = np.full(values.size, np.nan)
-    shares[known] = ((counts.cumsum() - counts / 2 - (sizes.cumsum() - sizes)[group]) / sizes[group])[
-        position
-    ]
+    shares[known] = ((counts.cumsum() - counts / 2 - (sizes.cumsum() - sizes)[group]) / sizes[group])[position]
     return shares

@@ -11,7 +11,7 @@ from toolkit.core import cells
 from toolkit.core.checks import as_names, check_columns
 from toolkit.core.errors import DataError
 from toolkit.core.results import is_simulated
-from toolkit.diffusion.design import Columns
+from toolkit.core.types import Columns
 from toolkit.statistics.anova_table import AnovaTable, anova_table
 
 
@@ -31,31 +31,21 @@ def repeated_anova(
     factors = as_names(within)
     check_columns(data, [participant, outcome, *factors])
     values = pd.Series(cells.numbers(data, outcome), data.index)
-    wide = (
-        values.groupby([data[name] for name in [participant, *factors]], observed=True)
-        .mean()
-        .unstack(factors)
-    )
+    wide = values.groupby([data[name] for name in [participant, *factors]], observed=True).mean().unstack(factors)
     sizes = [data[name].nunique() for name in factors]
     complete = wide.sort_index(axis=1).dropna().to_numpy()
     if min(sizes) < 2 or complete.shape[1] < np.prod(sizes) or len(complete) < 2:
-        raise DataError(
-            f"The test needs two or more participants with a value at every level of {', '.join(factors)}."
-        )
+        raise DataError(f"The test needs two or more participants with a value at every level of {', '.join(factors)}.")
     n, rows = len(complete), {}
     for term in (term for size in range(1, len(factors) + 1) for term in combinations(factors, size)):
         bases = [_contrasts(size, name in term) for name, size in zip(factors, sizes, strict=True)]
         scores = complete @ reduce(np.kron, bases)
         scatter, df = np.atleast_2d(np.cov(scores.T)), scores.shape[1]
         if np.trace(scatter) < 1e-24:
-            raise DataError(
-                f"Every participant shows exactly the same effect of {':'.join(term)}, so F is undefined."
-            )
+            raise DataError(f"Every participant shows exactly the same effect of {':'.join(term)}, so F is undefined.")
         f = n * (scores.mean(axis=0) ** 2).sum() / np.trace(scatter)
         shrink = np.array([1, np.trace(scatter) ** 2 / (df * (scatter**2).sum())])
         rows[":".join(term)] = (f, df, df * (n - 1), *special.fdtrc(shrink * df, shrink * df * (n - 1), f))
     table = pd.DataFrame.from_dict(rows, "index", columns=["F", "df_num", "df_den", "p_value", "p_corrected"])
     notes = [f"Left out: {len(wide) - n} participants with an empty cell."] * (n < len(wide))
-    return anova_table(
-        table.rename_axis("term"), f"Repeated-measures ANOVA of {outcome}", notes, is_simulated(data)
-    )
+    return anova_table(table.rename_axis("term"), f"Repeated-measures ANOVA of {outcome}", notes, is_simulated(data))
