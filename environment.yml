@@ -6,21 +6,21 @@ dependencies:
   - python=3.12
   - altair=6.3
   - anywidget=0.11
-  - charset-normalizer
+  - charset-normalizer=3.5
   - ipywidgets=8.1
-  - jupyterlab
-  - lazy-loader
+  - jupyterlab=4.6
+  - lazy-loader=0.6
   - numba=0.68
-  - numpy
+  - numpy=2.5
   - pandas=3.0
-  - pillow
-  - platformdirs
-  - pooch
-  - pyarrow
+  - pillow=12.3
+  - platformdirs=4.13
+  - pooch=1.9
+  - pyarrow=25.0
   - python-calamine=0.6
-  - scipy
-  - statsmodels
-  - tqdm
+  - scipy=1.18
+  - statsmodels=0.15
+  - tqdm=4.70
   - vl-convert-python=1.9
   - pip
   - pip:
