@@ -1,15 +1,14 @@
 """From training feedback to a subjective drift, and from that to test confidence."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from toolkit import charts
 from toolkit.confidence import subjective_drift as solve
 from toolkit.confidence.phases import Cell, Phases
 from toolkit.core.checks import check_choice
+from toolkit.core.drawing import Drawing
 from toolkit.core.parallel import batches, run_jobs
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Columns, Seed
@@ -82,8 +81,6 @@ def fit_beliefs(
         table=table,
         notes=[CONVENTION, *phases.fit.design.notes(), *status_notes(status)],
         simulated=simulated,
-        draw=partial(
-            charts.panels, table, names[-1] if names else "status", ["subjective_drift", "predicted_confidence"]
-        ),
+        draw=Drawing("panels", table, names[-1] if names else "status", ["subjective_drift", "predicted_confidence"]),
         by_difficulty=by_difficulty.assign(simulated=True) if simulated else by_difficulty,
     )

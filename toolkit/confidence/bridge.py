@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from toolkit import charts
 from toolkit.core import cells
 from toolkit.core.checks import as_names, check_count, check_range
+from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Array, Columns, Seed
@@ -106,5 +106,5 @@ def error_awareness(trials: pd.DataFrame, by: Columns = "participant", *, midpoi
         table=table,
         notes=[f"Left out: {(~rated).sum():,} trials without a rating or an outcome."] * (not rated.all()),
         simulated=is_simulated(trials),
-        draw=partial(charts.awareness, table),
+        draw=Drawing("awareness", table),
     )

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from toolkit import charts
 from toolkit.confidence.joint_design import ACCOUNTS, JointDesign
 from toolkit.confidence.joint_fit import POST_DECISION_TIME, refusals
 from toolkit.confidence.rating_likelihood import joint_log_likelihood
 from toolkit.core import cells
 from toolkit.core.checks import as_names, check_count
+from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
 from toolkit.core.progress import track
 from toolkit.core.results import Result, is_simulated
@@ -99,6 +99,6 @@ def compare_confidence_accounts(
         table=table,
         notes=[*notes, *whole.ddm.notes(), *whole.notes],
         simulated=simulated,
-        draw=partial(charts.intervals, shown, "account", "behind_best"),
+        draw=Drawing("intervals", shown, "account", "behind_best"),
         by_cell=by_cell.assign(simulated=True) if simulated else by_cell,
     )

@@ -7,8 +7,8 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from toolkit import charts
 from toolkit.confidence.joint_design import REFERENCE_BELIEF, JointDesign
+from toolkit.core.drawing import Drawing
 from toolkit.core.newton import standard_errors
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Array, Columns
@@ -151,7 +151,7 @@ def fit_confidence(
             *status_notes(status),
         ],
         simulated=simulated,
-        draw=partial(charts.spreads, table[shown]),
+        draw=Drawing("spreads", table[shown]),
         find_intervals=partial(_estimates, design, optima, se, account, simulated),
         rating_parameters=shown,
         keys=list(design.ddm.keys),

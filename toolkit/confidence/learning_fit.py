@@ -1,17 +1,16 @@
 """Do a prior belief and forgetting remove the model's overshoot, for people it has not seen?"""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from toolkit import charts
 from toolkit.confidence.learning import MAX_FORGETTING, MAX_PRIOR_WEIGHT, BeliefLearner
 from toolkit.confidence.learning_task import LearningTask
 from toolkit.confidence.protocol import N_RATINGS
 from toolkit.core.checks import check_count
+from toolkit.core.drawing import Drawing
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Array, Columns, Seed
 
@@ -80,11 +79,14 @@ def fit_learning(
     overshoot = table["effect"] - observed
     table["overshoot_removed"] = 1 - overshoot.abs() / abs(overshoot[0])
     return LearningFit(
-        title="Beliefs that learn, on held-out participants",
+        title="Beliefs that learn",
         table=table,
-        notes=[f"People's own effect is {observed:.3f} on the scale from 0 to 1.", *task.notes],
+        notes=[
+            f"Effects and errors are for held-out participants. The ratings' own effect is {observed:.3f}.",
+            *task.notes,
+        ],
         simulated=is_simulated(trials),
-        draw=partial(charts.time_course, task.time_course(learner)),
+        draw=Drawing("time_course", task.time_course(learner)),
         learner=learner,
         observed_effect=observed,
         task=task,

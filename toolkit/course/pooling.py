@@ -1,14 +1,13 @@
 """A class's result files as one set of scores and one table of trials."""
 
 from dataclasses import dataclass
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from toolkit import charts
 from toolkit.confidence import protocol
+from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result
 from toolkit.course.reasoning_items import N_ITEMS, N_OPTIONS
@@ -120,7 +119,7 @@ def pool_results(folder: str | PathLike[str]) -> ClassResults:
         title="Pooled results",
         table=table,
         notes=notes,
-        draw=partial(charts.bars, table, "file", "answers"),
+        draw=Drawing("bars", table, "file", "answers"),
         scores=scores,
         trials=trials,
     )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from toolkit import charts
 from toolkit.core.checks import check_choice, check_count
+from toolkit.core.drawing import Drawing
 from toolkit.core.newton import standard_errors
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Array, Columns, Seed
@@ -46,7 +47,7 @@ class DDMFit(Result):
     def predictive(self) -> Result:
         """Accuracy and RT quantiles, observed against fitted."""
         table = predictive_table(self.design, self.values)
-        draw = partial(charts.observed_against_fitted, table)
+        draw = Drawing("observed_against_fitted", table)
         return Result(title="Observed against fitted", table=table, simulated=self.simulated, draw=draw)
 
     def _shown(self) -> pd.DataFrame:

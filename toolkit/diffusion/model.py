@@ -2,15 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from toolkit import charts
 from toolkit.core.checks import check_choice, check_count, check_range
+from toolkit.core.drawing import Drawing
 from toolkit.core.parallel import batches, run_jobs
 from toolkit.core.random_streams import new_stream
 from toolkit.core.results import Result
@@ -205,5 +204,5 @@ class DDM:
             {"evidence": evidence.repeat(size), "time": np.tile(time, size), "confidence": values.ravel()}
         )
         return Result(
-            title="Confidence heatmap", table=tidy, notes=[conventions.CONVENTION], draw=partial(charts.heatmap, table)
+            title="Confidence heatmap", table=tidy, notes=[conventions.CONVENTION], draw=Drawing("heatmap", table)
         )

@@ -1,11 +1,10 @@
 """The record, kept with a table, of what reading and cleaning left out or changed, and why."""
 
-from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from toolkit import charts
+from toolkit.core.drawing import Drawing
 from toolkit.core.results import Result, is_simulated
 
 _STEPS, _CODE, _ROWS = "exclusions", "code", "rows_after_code"
@@ -63,7 +62,7 @@ def exclusions(data: Any) -> Result:
         table=listed,
         notes=[] if steps else ["Nothing was left out or changed."],
         simulated=table is not None and is_simulated(table),
-        draw=partial(charts.bars, listed, "reason", "rows"),
+        draw=Drawing("bars", listed, "reason", "rows"),
     )
 
 

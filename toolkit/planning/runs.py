@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from toolkit import charts
 from toolkit.core.checks import check_count, check_range
+from toolkit.core.drawing import Drawing
 from toolkit.core.parallel import batches, run_jobs
 from toolkit.core.results import Result
 from toolkit.core.types import Seed
@@ -79,7 +79,7 @@ def parameter_recovery(
     error = runs["estimate"] - runs["true"]
     means = runs[["true", "estimate"]].assign(bias=error, rmse=error**2).groupby(runs["parameter"], sort=False).mean()
     table = means.assign(rmse=np.sqrt(means["rmse"])).reset_index()
-    draw = partial(charts.recovery, runs)
+    draw = Drawing("recovery", runs)
     return Recovery(title="Parameter recovery", table=table, simulated=True, draw=draw, runs=runs)
 
 
@@ -91,7 +91,7 @@ def interval_coverage(
     covered = runs["true"].between(runs["low"], runs["high"]).groupby(runs["parameter"], sort=False)
     columns = {"coverage": covered.mean(), **_proportions(covered.sum(), covered.size()), "n": covered.size()}
     table = pd.DataFrame(columns).reset_index()
-    draw = partial(charts.intervals, table, "parameter", "coverage", reference=0.95)
+    draw = Drawing("intervals", table, "parameter", "coverage", reference=0.95)
     return Recovery(title="Coverage of 95% intervals", table=table, simulated=True, draw=draw, runs=runs)
 
 
@@ -104,7 +104,7 @@ def model_recovery(
     choices = _repeat(study, [partial(study.select, k) for k in range(len(names))], simulations, seed, executor)
     shares = [np.bincount(chosen, minlength=len(names)) / len(chosen) for chosen in choices]
     table = pd.DataFrame(shares, pd.Index(names, name="true"), pd.Index(names, name="chosen"))
-    return Result(title="Model recovery", table=table, simulated=True, draw=partial(charts.confusion, table))
+    return Result(title="Model recovery", table=table, simulated=True, draw=Drawing("confusion", table))
 
 
 def power(
@@ -136,4 +136,4 @@ def power(
     p_values = np.array(_repeat(study, [partial(study.test, size) for size in counts], simulations, seed, executor))
     hits, n = (p_values < alpha).sum(axis=1), p_values.shape[1]
     table = pd.DataFrame({"size": counts, "power": hits / n, **_proportions(hits, n)})
-    return Result(title=title, table=table, simulated=True, draw=partial(charts.power_curve, table))
+    return Result(title=title, table=table, simulated=True, draw=Drawing("power_curve", table))

@@ -1,13 +1,13 @@
 """Does the error rate ε depend on performance?"""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from toolkit import charts
 from toolkit.core.checks import check_choice
+from toolkit.core.drawing import Drawing
 from toolkit.core.results import Result, labelled, state_p
 from toolkit.core.types import Array
 from toolkit.self_assessment import accounts, verdict
@@ -107,7 +107,7 @@ def compare_accounts(scores: Scores, method: str = "continuous") -> Comparison:
         ],
         cautions=[sentence] * (outcome == "undecided") + cautions,
         simulated=scores.simulated,
-        draw=partial(charts.estimates_by_score, scores.n_items, scores.table, curves),
+        draw=Drawing("estimates_by_score", scores.n_items, scores.table, curves),
         bayesian=fits[0],
         performance_dependent=fits[1],
         chi2=chi2,

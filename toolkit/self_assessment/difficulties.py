@@ -1,13 +1,12 @@
 """Rasch difficulties from a matrix of answers, by marginal maximum likelihood."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from toolkit import charts
+from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
 from toolkit.core.newton import CONVERGED, VALUE, advance, new_search, standard_errors
 from toolkit.core.results import Result, is_simulated
@@ -108,7 +107,7 @@ def fit_rasch(responses: pd.DataFrame | ArrayLike) -> RaschFit:
         table=table,
         notes=[f"Abilities have mean 0 and standard deviation {ability_sd:.3f}.{on_limit}"],
         simulated=is_simulated(given),
-        draw=partial(charts.intervals, shown, "item", "difficulty"),
+        draw=Drawing("intervals", shown, "item", "difficulty"),
         ability_sd=ability_sd,
         loglik=float(search.state[VALUE]),
     )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from toolkit import charts
+from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result, state_p
 from toolkit.self_assessment.compare import NAMES, compare_accounts
@@ -59,7 +59,7 @@ def compare_groups(scores: Scores) -> GroupComparison:
         table=table[[*table.columns.drop("status"), "status"]],
         notes=[note],
         simulated=scores.simulated,
-        draw=partial(charts.estimates_by_score, scores.n_items, None, pd.DataFrame(curves)),
+        draw=Drawing("estimates_by_score", scores.n_items, None, pd.DataFrame(curves)),
         f=f,
         p_value=p_value,
     )

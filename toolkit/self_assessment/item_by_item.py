@@ -1,12 +1,10 @@
 """The posterior over ability after each answer: this project's extension of Eq. 5."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from toolkit import charts
+from toolkit.core.drawing import Drawing
 from toolkit.core.results import Result
 from toolkit.core.types import Array
 from toolkit.self_assessment.assumptions import Assumptions
@@ -48,4 +46,4 @@ def update_by_item(model: Assumptions, answers: ArrayLike, difficulties: ArrayLi
             "estimate": weights @ nodes.estimate,
         }
     )
-    return Result(title="Ability after each answer", table=table, draw=partial(charts.running_belief, table))
+    return Result(title="Ability after each answer", table=table, draw=Drawing("running_belief", table))

@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from toolkit import charts
 from toolkit.core.checks import check_count, check_range
+from toolkit.core.drawing import Drawing
 from toolkit.core.kernels import inline, kernel
 from toolkit.core.parallel import run_jobs
 from toolkit.core.random_streams import new_stream, normal, uniform
@@ -113,7 +112,7 @@ def _summarise(ability: Array, estimates: Array, score: int) -> Chains:
         title=f"MCMC draws after scoring {score}",
         table=pd.DataFrame(rows, index=pd.Index(["ability", "estimate"], name="quantity")),
         notes=[] if settled else ["The chains have not converged: run more iterations or change the step."],
-        draw=partial(charts.chains, ability),
+        draw=Drawing("chains", ability),
         ability=ability,
         estimate=float(rows[1]["mean"]),
         estimate_se=float(rows[1]["mc_error"]),

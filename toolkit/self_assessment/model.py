@@ -1,14 +1,13 @@
 """A person who estimates their own score by Bayes' rule."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from toolkit import charts
 from toolkit.core.checks import check_range
+from toolkit.core.drawing import Drawing
 from toolkit.core.results import Result
 from toolkit.core.types import Array, Seed
 from toolkit.self_assessment import quadrature
@@ -67,7 +66,7 @@ class SelfAssessor(Assumptions):
         return Posterior(
             title=f"Ability after scoring {score:g} of {self.n_items}",
             table=pd.DataFrame({"score": [score], "mean": mean, "sd": sd, "estimate": estimate}),
-            draw=partial(charts.densities, density),
+            draw=Drawing("densities", density),
             mean=mean,
             sd=sd,
             estimate=estimate,

@@ -1,7 +1,6 @@
 """True scores with people's estimates of them."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from toolkit import charts
 from toolkit.core.checks import check_columns, check_count
+from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Array
@@ -70,7 +70,7 @@ class Scores(Result):
             title=f"{name}: {summary.n_people:,} people, {n_items} items",
             table=table,
             simulated=people is not None and is_simulated(people),
-            draw=partial(charts.estimates_by_score, n_items, table),
+            draw=Drawing("estimates_by_score", n_items, table),
             n_items=check_count("n_items", n_items, 1, MAX_ITEMS),
             guess=check_guess(guess),
             summary=summary,

@@ -2,14 +2,13 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from toolkit import charts
 from toolkit.core.checks import as_names, check_columns, check_range
+from toolkit.core.drawing import Drawing
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Columns
 from toolkit.statistics.anova_table import AnovaTable, anova_table
@@ -114,6 +113,6 @@ def choose_random_slopes(
         table=table,
         notes=[f"Chosen: {formula(kept)}", *current.warnings],
         simulated=is_simulated(data),
-        draw=partial(charts.bars, table, "slope", "chi2"),
+        draw=Drawing("bars", table, "slope", "chi2"),
         formula=formula(kept),
     )

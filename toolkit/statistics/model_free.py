@@ -1,12 +1,10 @@
 """Tests of the Dunning–Kruger pattern that apply to any scale."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from toolkit import charts
+from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result
 from toolkit.self_assessment.scores import Scores
@@ -49,7 +47,7 @@ def model_free_tests(data: Source) -> Result:
         table=table.rename_axis("test"),
         notes=notes,
         simulated=simulated,
-        draw=partial(charts.trend, trend),
+        draw=Drawing("trend", trend),
     )
 
 
@@ -74,5 +72,5 @@ def overestimation(data: Source) -> Result:
         table=table,
         notes=[note for measure in estimates.values() for note in measure.notes],
         simulated=estimates["overestimation"].simulated,
-        draw=partial(charts.intervals, table, "who", "mean", panel="measure"),
+        draw=Drawing("intervals", table, "who", "mean", panel="measure"),
     )

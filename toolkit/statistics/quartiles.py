@@ -1,14 +1,13 @@
 """Kruger and Dunning's quartile plot, and how much of it noise alone produces."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from toolkit import charts
 from toolkit.core.checks import check_count, check_range
+from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result
 from toolkit.core.types import Array, Seed
@@ -35,7 +34,7 @@ def quartiles(data: Source, curves: pd.DataFrame | None = None, *, percentile: b
     summary, _, simulated, notes = as_estimates(data, percentile)
     drawn = {} if curves is None else {k: np.interp(summary.score, curves.index, curves[k]) for k in curves}
     table = _quartile_table(summary, drawn)
-    draw = partial(charts.quartile_plot, table, list(drawn), "Percentile" if percentile else "Score")
+    draw = Drawing("quartile_plot", table, list(drawn), "Percentile" if percentile else "Score")
     return Result(title="Estimates by quartile", table=table, notes=notes, simulated=simulated, draw=draw)
 
 
@@ -73,7 +72,7 @@ def noise_null(data: Source, *, percentile: bool = False, simulations: int = 2_0
         table=table,
         notes=[finding, *notes],
         simulated=simulated,
-        draw=partial(charts.quartile_plot, band, ["simulated null"], "Percentile" if percentile else "Score"),
+        draw=Drawing("quartile_plot", band, ["simulated null"], "Percentile" if percentile else "Score"),
         explained=float(null / observed) if observed else np.nan,
     )
 
