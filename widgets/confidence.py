@@ -50,6 +50,8 @@ class TwoBeliefs(Explorer):
         trial = DDM(0.1, 0.07).paths(1, seed=seed, confidence_rt=post_decision_time)
         right = bool(trial["correct"].iloc[0])
         time, evidence = trial["time"].to_numpy(), trial["evidence"].to_numpy() * (1 if right else -1)
+        decided = trial["decided"].to_numpy()
+        evidence = evidence - decided * (evidence[decided][0] - 0.07)  # a walk overshoots the bound; the model does not
         tables = {
             "path": pd.DataFrame({"time": time[::-6], "evidence": evidence[::-6]}),
             "bounds": pd.DataFrame({"evidence": [-0.07, 0.07]}),

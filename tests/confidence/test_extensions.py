@@ -48,8 +48,8 @@ def test_a_class_of_observers_matches_the_closed_forms_and_bends():
     assert modest.bayesian.params["prior_mean"] < bold.bayesian.params["prior_mean"]
 
 
-def test_always_saying_correct_has_epsilon_equal_to_the_error_rate():
+def test_always_saying_correct_has_epsilon_equal_to_the_share_wrong():
     row = tk.error_awareness(
         pd.DataFrame({"participant": [1] * 4 + [2], "correct": [1, 1, 1, 0, 0], "confidence": [6, 5, 6, 6, 1]})
     ).table.iloc[0]
-    assert (row.epsilon, row.error_rate, row.gain) == (0.25, 0.25, 0)
+    assert (row.epsilon, row.wrong_share, row.gain) == (0.25, 0.25, 0)

@@ -101,14 +101,8 @@ def test_pooling_survives_what_a_class_hands_in(tmp_path):
 
 def test_files_of_format_1_open(tmp_path):
     header = (
-        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
-        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
-        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
-        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
-        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
-        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
-        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
-        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,stimulus,response,correct,rt,confidence,confidence_rt,feedback"
+        "format,study,participant,step,phase,condition,task,block,trial,difficulty,count_left,count_right,"
+        "stimulus,response,correct,rt,confidence,confidence_rt,feedback"
     )
     row = "perception-short-feedback,p0123456789,22,test,positive,letters,1,1,easy,72,8,left,left,1,0.6125,5,0.31,"
     (tmp_path / "old.csv").write_text(f"{header}\n1,{row}\n")

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import toolkit as tk
+from toolkit.input.suggestions import preview
+from toolkit.report.form import report_from_form
 
 
 def test_jansens_participants_give_the_fit_of_the_summary_table(samples):
@@ -99,3 +101,13 @@ def test_jspsych(samples):
         confidence="confidence",
     )
     assert (len(trials), trials.correct.sum()) == (64, 39) and "rt" not in trials
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [("psychopy_rdm", 288), ("jspsych_game", 64), ("gignac_iq", 929), ("data_Lebreton_2018", 25_320)],
+)
+def test_the_suggestions_alone_lead_to_a_report(samples, name, rows):
+    path = samples / f"{name}.csv"
+    report = report_from_form([path], preview(path).suggested, lambda *_: None)
+    assert len(report.data) == rows and not any(isinstance(result, str) for result in report.results.values())

@@ -101,7 +101,7 @@ def test_missing_marks_and_footers_are_left_out_and_reported(saved, capsys):
     marks = ["absent", "NULL", "", "N/A", "-", "#N/A", "-99", "sick"]
     scores = read(saved(CSV + "".join(f"x,{mark},5\n" for mark in marks) + "Average,5.4,6.6\n"), missing="sick")
     assert pairs(scores) == EXPECTED
-    assert reasons(scores) == {"summary row, such as a mean": 1, "no score": 8}
+    assert reasons(scores) == {"summary of the others (Average)": 1, "no score": 8}
     assert "Left out 8 rows: no score." in capsys.readouterr().out
 
 
@@ -176,3 +176,40 @@ def test_jansens_exclusion_rules_count_each_person_once():
     kept = tk.exclude_people(people, attention="ok", duration="seconds", identifier="ip")
     assert kept.ip.tolist() == ["a", "d"]
     assert list(reasons(kept).values()) == [1, 1, 2, 1]
+
+
+CLASS = "Name,Points,Predicted\n" + "".join(f"s{k},{k % 9},{k % 4 + 5}\n" for k in range(20))
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Average,3.7,6.5\nStandard deviation,2.7,1.1\nHighest,8,8\nLowest,0,5",
+        "Class average (n=20),4,7",
+        "AVG,4,7\nSD,3,1\nN,20,20",
+        "Out of,10,10",
+        ",3.65,6.5",
+        "Durchschnitt,3.7,6.5",
+    ],
+)
+def test_footers_are_no_students(saved, footer):
+    assert pairs(read(saved(CLASS + footer))) == pairs(read(saved(CLASS)))
+
+
+def test_students_near_a_footer_are_never_lost(saved):
+    assert read(saved(CLASS + "Max,5,5\nAverage,4,6")).n_people == 21
+    assert read(saved("Set,Points,Predicted\nhigh,1,2\naverage,1,2\nlow,5,9\naverage,5,9\nlow,5,9")).n_people == 5
+    with pytest.raises(tk.DataError, match=r"row 23: 'Spannweite' stands below a summary"):
+        read(saved(CLASS + "Average,4,6\nSpannweite,8,3"))
+
+
+def test_a_spreadsheets_percentages_are_not_divided_twice():
+    with pytest.raises(tk.DataError, match="proportion"):
+        read(CLEAN.assign(Points=CLEAN.Points / 10), score_unit="percent")
+
+
+def test_other_scales_share_one_thousands_mark_and_refuse_codes(saved):
+    table = tk.read_estimates(saved("score;estimate\n1.200;1.300\n980;1.000\n"))
+    assert table.to_numpy().tolist() == [[1200, 1300], [980, 1000]]
+    with pytest.raises(tk.DataError, match="looks like a code"):
+        tk.read_estimates(pd.DataFrame({"score": range(90, 110), "estimate": [999, *range(91, 110)]}))

@@ -80,7 +80,11 @@ def test_incomplete_trials_are_counted():
     )
     trials = tk.read_trials(pd.concat([CLEAN, extra]))
     assert len(trials) == 5
-    assert reasons(trials) == {"no response": 1, "response time missing, or not above 0": 1, "no rating": 1}
+    assert reasons(trials) == {
+        "no response in column 'Response'": 1,
+        "response time missing, or not above 0": 1,
+        "no rating": 1,
+    }
 
 
 def test_accuracy_settles_differing_codes():
@@ -126,3 +130,52 @@ def test_too_many_rows_are_refused(monkeypatch):
     monkeypatch.setattr("toolkit.input.tables.MAX_ROWS", 3)
     with pytest.raises(tk.DataError, match="more than 3 rows"):
         tk.read_trials(CLEAN)
+
+
+@pytest.mark.parametrize("answers", [("present", "absent"), (".", "-"), ("['c']", "['n']")])
+def test_answers_that_look_like_missing_marks_are_answers(answers):
+    named = dict(enumerate(answers, 1))
+    trials = tk.read_trials(CLEAN.assign(Stimulus=CLEAN.Stimulus.map(named), Response=CLEAN.Response.map(named)))
+    assert trials.correct.tolist() == [True, False, True, True]
+
+
+def test_same_named_files_and_a_participant_called_max(tmp_path):
+    for folder in ("one", "two"):
+        (tmp_path / folder).mkdir()
+        CLEAN.drop(columns="Subj_idx").to_csv(tmp_path / folder / "data.csv", index=False)
+    assert tk.read_trials(tmp_path / "*" / "data.csv").participant.unique().tolist() == ["one/data", "two/data"]
+    CLEAN.assign(Subj_idx=["a", "a", "Max", "Max"]).to_csv(tmp_path / "max.csv", index=False)
+    assert len(tk.read_trials(tmp_path / "max.csv")) == 4
+
+
+def test_files_that_differ_say_how(tmp_path):
+    def read_with(other):
+        CLEAN.to_csv(tmp_path / "a.csv", index=False)
+        other.to_csv(tmp_path / "b.csv", index=False)
+        return tk.read_trials(tmp_path / "*.csv")
+
+    assert reasons(read_with(CLEAN.drop(columns="Stimulus").assign(Accuracy=1))) == {"b.csv has no stimulus": 4}
+    assert reasons(read_with(CLEAN[:0])) == {"b.csv holds no data": 0}
+    with pytest.raises(tk.DataError, match=r"b\.csv has no response times"):
+        read_with(CLEAN.rename(columns={"RT_dec": "latency"}))
+    with pytest.raises(tk.DataError, match=r"Ratings reach 4 in a\.csv and 64"):
+        read_with(CLEAN.assign(Confidence=16 * CLEAN.Confidence))
+
+
+@pytest.mark.parametrize("codes", [[98, 99, 99], [9]])
+def test_codes_beyond_the_scale_are_refused(codes):
+    with pytest.raises(tk.DataError, match="far off the scale"):
+        tk.read_trials(pd.DataFrame({"correct": 1, "confidence": [*range(1, 7)] * 5 + codes}))
+
+
+def test_ratings_on_rows_of_their_own_are_not_dropped_silently():
+    table = pd.DataFrame({"acc": [1, None, 0, None], "confidence": [None, 4, None, 2]})
+    assert any("'confidence'" in reason for reason in reasons(tk.read_trials(table, correct="acc")))
+
+
+def test_feedback_filters_and_open_windows():
+    trials = tk.read_trials(CLEAN.assign(feedback=[True, False, True, True]), where={"Subj_idx": range(1, 2)})
+    assert trials.feedback.tolist() == [1, 0]
+    assert tk.clean_trials(trials, rt_window=(0.6, None)).rt.tolist() == [1.25]
+    with pytest.raises(tk.DataError, match="own column 'n'"):
+        tk.fit_ddm(trials.assign(n=2), by="n")

@@ -64,4 +64,4 @@ def test_suggestions_fill_in_the_form(tmp_path):
     assert (form["kind"], form["rt"], form["rt_unit"], form["confidence"]) == ("trials", "key_resp.rt", "ms", "cj")
     report = report_from_form([tmp_path / "s1.csv"], form | {"rt_window": "0,1-4", "confidence_scale": "0 to 5"}, print)
     assert report.results["fit_ddm"].table.bound[0] == pytest.approx(tk.fit_ddm(trials).table.bound[0], abs=1e-4)
-    assert "['s1.csv']" in report.code and "rt_window=(0.1, 4)" in report.code and str(tmp_path) not in report.html
+    assert "['s1.csv']" in report.code and "rt_window=(0.1, 4.0)" in report.code and str(tmp_path) not in report.html

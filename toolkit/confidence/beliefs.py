@@ -7,6 +7,7 @@ import pandas as pd
 
 from toolkit.confidence import subjective_drift as solve
 from toolkit.confidence.phases import Cell, Phases
+from toolkit.core.cells import keyed_table
 from toolkit.core.checks import check_choice
 from toolkit.core.drawing import Drawing
 from toolkit.core.parallel import batches, run_jobs
@@ -68,7 +69,7 @@ def fit_beliefs(
             status[k] = "on a limit: subjective_drift" if on_limit and cell.status == "ok" else cell.status
 
     run_jobs(fit, batches(n_cells, 12), "Beliefs", threads=threads)
-    table = pd.DataFrame({**phases.keys, "subjective_drift": belief, "predicted_confidence": overall, "status": status})
+    table = keyed_table(phases.keys, {"subjective_drift": belief, "predicted_confidence": overall, "status": status})
     cell, level = np.nonzero(~np.isnan(predicted))
     keys = {name: key[cell] for name, key in phases.keys.items()} | {
         name: key[level] for name, key in phases.levels.items()

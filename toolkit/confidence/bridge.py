@@ -86,7 +86,7 @@ def diffusion_class(
 def error_awareness(trials: pd.DataFrame, by: Columns = "participant", *, midpoint: float = 3.5) -> Result:
     """How often people misjudge their answers, where a rating above `midpoint` means "I was right".
 
-    Someone who always says so has `epsilon` equal to `error_rate`; `gain` is how much better people do.
+    Someone who always says so has `epsilon` equal to `wrong_share`; `gain` is how much better people do.
     """
     cell, keys = cells.group_codes(trials, as_names(by))
     rating, correct = cells.numbers(trials, "confidence"), cells.correctness(trials)
@@ -97,10 +97,10 @@ def error_awareness(trials: pd.DataFrame, by: Columns = "participant", *, midpoi
     sure, right = rating[rated] > midpoint, correct[rated] == 1
     n, errors, missed, doubted = total(), total(~right), total(sure & ~right), total(right & ~sure)
     with np.errstate(invalid="ignore"):
-        columns = {"accuracy": 1 - errors / n, "error_rate": errors / n, "epsilon": (missed + doubted) / n}
-        columns["gain"] = columns["error_rate"] - columns["epsilon"]
+        columns = {"accuracy": 1 - errors / n, "wrong_share": errors / n, "epsilon": (missed + doubted) / n}
+        columns["gain"] = columns["wrong_share"] - columns["epsilon"]
         columns |= {"missed_errors": missed / errors, "doubted_correct": doubted / (n - errors)}
-    table = pd.DataFrame({**keys, **columns, "n": n})
+    table = cells.keyed_table(keys, {**columns, "n": n})
     return Result(
         title="Error awareness",
         table=table,

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from toolkit.confidence.joint_design import REFERENCE_BELIEF, JointDesign
+from toolkit.core.cells import keyed_table
 from toolkit.core.drawing import Drawing
 from toolkit.core.newton import standard_errors
 from toolkit.core.results import Result, is_simulated
@@ -133,9 +134,10 @@ def fit_confidence(
         ] = np.nan
     loglik, size = np.where(reasons == "", optima.loglik, np.nan), (optima.low < optima.high).sum(axis=1)
     status = _statuses(design, optima, se, names, reasons)
-    columns = {**design.ddm.keys, **{name: values[:, k] for k, name in names.items()}}
-    table = pd.DataFrame(
-        {**columns, "loglik": loglik, "aic": 2 * size - 2 * loglik, "n": design.ddm.n, "status": status}
+    columns = {name: values[:, k] for k, name in names.items()}
+    table = keyed_table(
+        design.ddm.keys,
+        {**columns, "loglik": loglik, "aic": 2 * size - 2 * loglik, "n": design.ddm.n, "status": status},
     )
     anchor = f"Subjective drift is fixed at {REFERENCE_BELIEF} in the first condition; only ratios to it mean anything."
     simulated = is_simulated(trials)

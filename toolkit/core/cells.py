@@ -1,5 +1,7 @@
 """From a table of trials to the checked arrays that kernels take."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -31,6 +33,13 @@ def group_codes(table: pd.DataFrame, names: list[str]) -> tuple[Array, dict[str,
 def group_labels(keys: dict[str, pd.Index]) -> list[str]:
     """Such as "easy" or "positive_easy". With no columns there is one group, with an empty label."""
     return ["_".join(map(str, values)) for values in zip(*keys.values(), strict=True)] or [""]
+
+
+def keyed_table(keys: dict[str, pd.Index], columns: dict[str, Any]) -> pd.DataFrame:
+    """The groups' labels beside their results, neither overwriting the other."""
+    for name in keys.keys() & columns.keys():
+        raise DataError(f"The results have their own column {name!r}. Rename yours before grouping by it.")
+    return pd.DataFrame({**keys, **columns})
 
 
 def stable_order(codes: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from toolkit import charts
+from toolkit.core.cells import keyed_table
 from toolkit.core.checks import check_choice, check_count
 from toolkit.core.drawing import Drawing
 from toolkit.core.newton import standard_errors
@@ -144,7 +145,6 @@ def fit_ddm(
     n_fast = count_fast(design, optima.points)
     status = statuses(design, optima, refusals, n_fast)
     columns = {
-        **design.keys,
         **dict(zip(design.names, values.T, strict=True)),
         **extra,
         "loglik": loglik,
@@ -156,7 +156,7 @@ def fit_ddm(
     }
     return DDMFit(
         title="DDM fit",
-        table=pd.DataFrame(columns),
+        table=keyed_table(design.keys, columns),
         notes=[CONVENTION, *design.notes(), *status_notes(status)],
         simulated=is_simulated(trials),
         draw=partial(_draw_checks, design, values),

@@ -18,7 +18,7 @@ class Audit:
         self._inherited = len(self.steps)
 
     def record(self, action: str, reason: str, rows: int, *, always: bool = False) -> None:
-        """`action` is "left out" or "kept". A reason that recurs, file after file, is added up."""
+        """`action` is "left out", "kept" or "ignored". A reason that recurs, file after file, is added up."""
         for step in self.steps[self._inherited :]:
             if (step["action"], step["reason"]) == (action, reason):
                 step["rows"] += int(rows)

@@ -1,5 +1,7 @@
 """Exclusion rules as reusable steps, each with a count."""
 
+from collections.abc import Sized
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -27,7 +29,7 @@ def _at_chance(trials: pd.DataFrame, within: list[str]) -> pd.Series:
 def clean_trials(
     trials: pd.DataFrame,
     *,
-    rt_window: tuple[float, float] | None = None,
+    rt_window: tuple[float, float | None] | None = None,
     above_chance: bool | Columns = None,
     require: Columns = None,
     quiet: bool = False,
@@ -37,17 +39,22 @@ def clean_trials(
     Parameters
     ----------
     require : columns that must not be missing.
-    rt_window : keep responses strictly between these two times, in seconds.
+    rt_window : keep responses strictly between these two times, in seconds. The second may be None.
     above_chance : True drops participants who are not above 50% correct (one-sided binomial test, in
         the test phase if there is one). A column such as "task" demands it at each of its levels.
     """
     check_columns(trials, as_names(require))
     audit = Audit(trials)
+    above_chance = bool(above_chance) if isinstance(above_chance, np.bool_) else above_chance
     for name in as_names(require):
         trials = audit.drop(trials, trials[name].isna(), f"no {name}", always=True)
     if rt_window is not None:
-        low = check_range("The start of rt_window (seconds)", rt_window[0], 0, 60)
-        high = check_range("The end of rt_window (seconds)", rt_window[1], low, 1000, open_low=True)
+        if not isinstance(rt_window, Sized) or len(rt_window) != 2:
+            raise ValueError(f"rt_window must be a pair of times in seconds, such as (0.1, 4); got {rt_window!r}.")
+        low, high = check_range("The start of rt_window (seconds)", rt_window[0], 0, 60), np.inf
+        if rt_window[1] not in (None, np.inf):
+            high = check_range("The end of rt_window (seconds)", rt_window[1], low, 1000, open_low=True)
+        rt_window = (low, None if high == np.inf else high)
         rt = cells.seconds(trials, "rt")
         outside = ~((rt > low) & (rt < high))
         trials = audit.drop(trials, outside, f"response time not between {low:g} and {high:g} s", always=True)

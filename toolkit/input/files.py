@@ -66,6 +66,14 @@ def expand(source: Any) -> list[Path]:
     return list(paths.values())
 
 
+def distinct_stems(paths: list[Path]) -> list[str]:
+    """File names without their endings; with their folders, such as sub1/data, where they would collide."""
+    if len({(path.parent, path.stem) for path in paths}) == len({path.stem for path in paths}):
+        return [path.stem for path in paths]
+    shared = os.path.commonpath([path.absolute().parent for path in paths])
+    return [path.absolute().relative_to(shared).with_suffix("").as_posix() for path in paths]
+
+
 def check_size(n_bytes: int, what: str) -> None:
     if n_bytes > MAX_BYTES:
         raise DataError(f"{what} is {n_bytes / 1e6:,.0f} MB; the limit is {MAX_BYTES // 10**6} MB. Split it up.")

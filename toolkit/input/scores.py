@@ -13,6 +13,7 @@ from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.input import tables, values
 from toolkit.input.files import Source
+from toolkit.input.summary_rows import ends_with_means
 from toolkit.self_assessment.rasch import MAX_ITEMS, check_guess
 from toolkit.self_assessment.scores import Scores
 
@@ -44,9 +45,9 @@ def _points(column: values.Column, n_items: int, unit: str | None, argument: str
     )
     if unit is None:
         column.refuse(bare & in_percent.any() & (n_items != 100), "has no % sign, where other cells do", remedy)
-        if n_items > 2 and not (number > 1).any():  # a spreadsheet stores 85% as 0.85
-            remedy = f"If these are shares of the test, give {argument}='proportion'; if not, 'points'"
-            column.refuse(bare & (number % 1 > 0), "looks like a share, as no value is above 1", remedy)
+    if unit in (None, "percent") and n_items > 2 and not (number > 1).any():  # a spreadsheet stores 85% as 0.85
+        remedy = f"If these are shares of the test, give {argument}='proportion'; if not, 'points'"
+        column.refuse(bare & (number % 1 > 0), "looks like a share, as no value is above 1", remedy)
     points = number.copy()
     points[in_percent] = _from_share(number[in_percent], 100, n_items)
     if full := UNITS[unit or "points"]:
@@ -54,6 +55,18 @@ def _points(column: values.Column, n_items: int, unit: str | None, argument: str
     remedy = f"Check n_items; for percentages give {argument}='percent'; list codes for no answer in missing=[...]"
     column.refuse((points < 0) | (points > n_items), f"is outside 0 to {n_items}", remedy)
     return points
+
+
+def _any_scale(column: values.Column) -> Array:
+    number = values.numbers(column, unit="%")
+    if (~np.isnan(number)).sum() >= 10:
+        low, high = np.nanquantile(number, [0.25, 0.75])
+        far = (high > low) & (np.abs(number - (low + high) / 2) > 4 * (high - low))
+        coded = far & np.isin(number, (-9, -1, 99, 999, 9999))
+        column.refuse(
+            coded, "is far from the rest, and looks like a code", "If it means no answer, list it in missing=[...]"
+        )
+    return number
 
 
 def _percentile(column: values.Column) -> Array:
@@ -81,9 +94,12 @@ def _read_people(
     for table in tables.read_tables(source, wanted, audit, options["sheet"], options["encoding"]):
         table = tables.select_rows(table, options["where"], audit)
         read = {**parsers, "percentile": _percentile, "group": values.labels}
-        spelling = {"missing": values.as_marks(options["missing"]), "decimal": options["decimal"]}
-        columns = {role: read[role](table.column(name)._replace(**spelling)) for role, name in names.items()}
-        parts.append(pd.DataFrame(columns | table.simulated_label(), index=table.cells.index))
+        found = {role: table.column(name) for role, name in names.items()}
+        found = values.spelt_alike(found, list(parsers), options["missing"], options["decimal"])
+        columns = {role: read[role](column) for role, column in found.items()}
+        part = pd.DataFrame(columns | table.simulated_label(), index=table.cells.index)
+        is_means = ends_with_means(part[["score", "estimate"]].to_numpy())
+        parts.append(audit.drop(part, is_means & (np.arange(len(part)) == len(part) - 1), "a last row of means"))
     people = pd.concat(parts, ignore_index=True)
     for role in ("score", "estimate"):
         people = audit.drop(people, people[role].isna(), f"no {role}")
@@ -156,5 +172,5 @@ def read_estimates(
 ) -> pd.DataFrame:
     """Like `read_scores`, for scales that are not counts, such as IQ. Only the model-free analyses apply."""
     options = {name: value for name, value in locals().items() if name not in ("source", "quiet")}
-    parsers: dict[str, Any] = dict.fromkeys(("score", "estimate"), partial(values.numbers, unit="%"))
+    parsers: dict[str, Any] = dict.fromkeys(("score", "estimate"), _any_scale)
     return _read_people("read_estimates", source, parsers, options, quiet)

@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from toolkit.core.cells import MAX_TYPICAL_RT
 from toolkit.core.errors import DataError
@@ -15,7 +16,7 @@ from toolkit.input.trials import STANDARD_NAMES
 # Tried in this order, on names reduced to letters and digits. Each column is used once.
 _PATTERNS = {
     "confidence_rt": r"rtconf\w*|conf\w*(rt|time)|rtrating|ratingrt",
-    "rt": r"\w*rt|rtdec\w*|(reaction|response)time\w*|timeontrial",
+    "rt": r"rt(ms|s|sec)?|\w*(resp|response|key|choice)\w*rt|rtdec\w*|(reaction|response)time\w*|timeontrial",
     "correct": r"acc|cor|\w*corr|correct|iscorrect",
     "confidence": r"\w*conf(idence)?|cj|rating",
     "stimulus": r"corresp|cresp|corrans|correct(response|answer|key)|stim",
@@ -36,33 +37,61 @@ class Preview(NamedTuple):
     suggested: dict[str, Any]
 
 
-def _guess_columns(filled: list[str]) -> dict[str, str]:
+def _guess_columns(sample: dict[str, pd.Series]) -> dict[str, str]:
+    """Once the ratings are found, a trial's other columns must be filled in the same rows."""
     guessed: dict[str, str] = {}
-    plain = {title: re.sub(r"[^a-z0-9]", "", title.lower()) for title in filled}
-    for role in dict.fromkeys([*_PATTERNS, *STANDARD_NAMES]):
+    for role in dict.fromkeys(["confidence_rt", "confidence", *_PATTERNS, *STANDARD_NAMES]):
+        rows = sample[guessed["confidence"]].notna() if "confidence" in guessed else slice(None)
+        sizes = {title: cells[rows].nunique() for title, cells in sample.items() if title not in guessed.values()}
+        usable = [
+            title for title, size in sizes.items() if 0 < size <= (8 if role in ("stimulus", "response") else size)
+        ]
         exact = {tables.key(name) for name in (role, *STANDARD_NAMES.get(role, ()))}
-        unused = [title for title in filled if title not in guessed.values()]
-        found = [title for title in unused if tables.key(title) in exact]
-        found += [title for title in unused if re.fullmatch(_PATTERNS.get(role, role), plain[title])]
+        found = [title for title in usable if tables.key(title) in exact]
+        found += [
+            title for title in usable if re.fullmatch(_PATTERNS.get(role, role), re.sub(r"\W|_", "", title.lower()))
+        ]
+        if role == "response" and "stimulus" in guessed:  # prefer one that is coded like the stimulus
+            found.sort(key=lambda title: not sample[title].isin(sample[guessed["stimulus"]].dropna()).any())
         if found:
             guessed[role] = found[0]
     return guessed
 
 
+def _guess_filter(sample: dict[str, pd.Series], guessed: dict[str, str]) -> str:
+    """Leave out practice, and rows on which the rating scale asked about something other than confidence."""
+    conditions = []
+    for title, cells in sample.items():
+        levels = list(cells.dropna().unique())
+        if title in guessed.values() or not 1 < len(levels) <= 8:
+            continue
+        kept = [level for level in levels if not re.match("train|practi[cs]e", level, re.IGNORECASE)]
+        kept = [level for level in kept if level.lower() in ("conf", "confidence")] or kept
+        conditions += [f"{title} = {level}" for level in kept if len(kept) < len(levels)]
+    return "; ".join(conditions)
+
+
+def _numbers(table: tables.Table, title: str | None) -> np.ndarray:
+    try:
+        return values.numbers(table.column(title)) if title else np.zeros(1)
+    except DataError:
+        return np.zeros(1)  # reading will explain
+
+
 def preview(source: Source, sheet: str | None = None) -> Preview:
-    """Of the first file. `suggested` has a column for each role that seems present, a `kind`, and time units."""
+    """Of the first file. `suggested` has a column for each role that seems present, a `kind`, units and a filter."""
     table = next(tables.read_tables(source, None, Audit(), sheet, None))
-    named = {k: title.strip() for k, title in enumerate(table.header) if title.strip()}
-    text = {k: values.labels(values.Column(table.cells[k].head(2_000), "", "")).fillna("") for k in named}
-    suggested: dict[str, Any] = _guess_columns([title for k, title in named.items() if (text[k] != "").any()])
-    has_trials = "correct" in suggested or {"stimulus", "response"} <= set(suggested)
-    suggested["kind"] = "trials" if has_trials else "scores"
+    named = {title.strip(): k for k, title in enumerate(table.header) if title.strip()}
+    sample = {title: values.labels(values.Column(table.cells[k].head(5_000), title, "")) for title, k in named.items()}
+    guessed = _guess_columns(sample)
+    has_outcomes = "correct" in guessed or {"stimulus", "response"} <= set(guessed)
+    if has_outcomes and ({"rt", "confidence"} & set(guessed) or not {"score", "estimate"} <= set(guessed)):
+        suggested = {"kind": "trials", "where": _guess_filter(sample, guessed)}
+    else:
+        score = _numbers(table, guessed.get("score"))
+        suggested = {"kind": "estimates" if (score > 100).any() and (score % 0.25 > 0).any() else "scores"}
     for role in ("rt", "confidence_rt"):
-        try:
-            times = values.numbers(table.column(suggested[role])) if role in suggested else np.zeros(1)
-        except DataError:
-            continue  # reading will explain
-        slow = (times > MAX_TYPICAL_RT).sum() > (times > 0).sum() / 2
-        suggested[f"{role}_unit"] = "ms" if slow else "s"
-    rows = [[cell[:40] for cell in row] for row in zip(*(column.head(5) for column in text.values()), strict=True)]
-    return Preview(list(named.values()), rows, suggested)
+        times = _numbers(table, guessed.get(role))
+        suggested[f"{role}_unit"] = "ms" if (times > MAX_TYPICAL_RT).sum() > (times > 0).sum() / 2 else "s"
+    top = (cells.head(5).fillna("") for cells in sample.values())
+    return Preview(list(named), [[cell[:40] for cell in row] for row in zip(*top, strict=True)], guessed | suggested)

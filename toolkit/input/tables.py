@@ -13,10 +13,9 @@ from toolkit.core.code_text import call_text
 from toolkit.core.errors import DataError
 from toolkit.input import files, values
 from toolkit.input.audit import Audit
+from toolkit.input.summary_rows import summary_rows
 
 MAX_ROWS = 5_000_000
-_SUMMARY = r"(class |grand |overall )?(average|mean|median|totals?|points possible|max(imum)? (points|score)):?"
-_FOOTER = r"(avg|sum|max|min|maximum|minimum|sd|stdev|std\.? ?dev\.?):?"  # these could be names, too
 _SURVEY_COLUMNS = ("finished", "status", "responseid")
 
 
@@ -57,22 +56,29 @@ class Table(NamedTuple):
 def _header_row(sheet: files.Sheet, wanted: Collection[str]) -> tuple[int, int]:
     """The first row with the most wanted names or, with none, the first that is about as full as any."""
     hits = [len(set(map(key, row)) & set(wanted)) for row in sheet.top]
-    filled = [sum(bool(cell.strip()) for cell in row) for row in sheet.top]
+    filled = [len(set(map(str.strip, row)) - {""}) for row in sheet.top]
     full = [k for k, count in enumerate(filled) if count > max(filled) / 2]
     if max(hits, default=0) > 1:
         return int(np.argmax(hits)), max(hits)
     return (full[0], hits[full[0]]) if full else (0, -1)
 
 
-def _choose_sheet(path: Path, sheets: list[files.Sheet], wanted: Collection[str], name: str | None) -> files.Sheet:
+def _choose_sheet(
+    path: Path, sheets: list[files.Sheet], wanted: Collection[str], name: str | None, audit: Audit
+) -> files.Sheet:
     if len(sheets) == 1 and name is None:
         return sheets[0]._replace(name=path.name)
     hits = [_header_row(sheet, wanted)[1] for sheet in sheets]
-    chosen = [s for s, n in zip(sheets, hits, strict=True) if (key(s.name) == key(name) if name else n == max(hits))]
+    chosen = [
+        s
+        for s, n in zip(sheets, hits, strict=True)
+        if (key(s.name) == key(name) if name is not None else n == max(hits))
+    ]
     if len(chosen) != 1:
-        raise DataError(
-            f"{path.name} has the sheets {', '.join(repr(s.name) for s in sheets)}. Choose one with sheet=."
-        )
+        raise DataError(f"{path.name} has the sheets {', '.join(repr(s.name) for s in sheets)}. Name one with sheet=.")
+    for sheet, n in zip(sheets, hits, strict=True):
+        if name is None and n > 0 and sheet is not chosen[0]:
+            audit.record("left out", f"sheet {sheet.name!r}, which lacks a column", sum(map(len, sheet.chunks)) - 1)
     return chosen[0]._replace(name=f"{path.name}, sheet {chosen[0].name!r}")
 
 
@@ -95,23 +101,6 @@ def _whole_rows(chunk: pd.DataFrame, test: Callable[[pd.Series, int], np.ndarray
     return passing
 
 
-def _summary_rows(leading: pd.DataFrame, empty: np.ndarray, kept: list[int]) -> np.ndarray:
-    """Rows that begin with a word such as "Average". Where that could be a label, only at the table's foot."""
-    certain, word, short = np.zeros((3, len(leading)), bool)
-    unfilled = ~empty
-    for position, cells in leading.items():
-        if not unfilled.any():
-            break
-        found = unfilled & values.matches(cells, _SUMMARY)
-        if found.sum() <= max(2, len(cells) / 10):  # a frequent one is a level, such as average difficulty
-            word |= found
-            certain |= found & (position not in kept)
-        short |= unfilled & values.matches(cells, _FOOTER)
-        unfilled = unfilled & values.blank(cells)
-    at_foot = np.logical_and.accumulate((word | short | empty)[::-1])[::-1] & ~empty
-    return certain | (at_foot & (word[at_foot].any() or at_foot.sum() > 1))
-
-
 def _data_rows(
     sheet: files.Sheet, header: list[str], skip: int, kept: list[int], audit: Audit
 ) -> Iterator[pd.DataFrame]:
@@ -129,14 +118,11 @@ def _data_rows(
         repeated = ~empty & _whole_rows(
             chunk.iloc[:, : len(header)], lambda cells, k: values.is_one_of(cells, [header[k]])
         )
-        summary = ~repeated & (not sheet.named and _summary_rows(chunk.iloc[:, :3], empty, kept))
-        for unwanted, reason in (
-            (empty, "empty"),
-            (repeated, "repeated header"),
-            (summary, "summary row, such as a mean"),
-        ):
-            audit.record("left out", reason, unwanted.sum())
-        yield chunk.loc[~(empty | repeated | summary), kept]
+        chunk = audit.drop(audit.drop(chunk, empty, "empty"), repeated[~empty], "repeated header")
+        if not sheet.named:
+            summary, labels = summary_rows(chunk, kept, sheet.name)
+            chunk = audit.drop(chunk, summary, f"summary of the others ({', '.join(labels[:8])})")
+        yield chunk[kept]
 
 
 def _finished_responses(table: Table, audit: Audit) -> Table:
@@ -176,14 +162,18 @@ def read_tables(
         flat = source.reset_index(allow_duplicates=True) if any(source.index.names) else source
         yield _table(files.named_sheet("The table", flat), "", keys, audit)
         return
-    for path in files.expand(source):
-        yield _table(_choose_sheet(path, files.open_sheets(path, encoding), keys or (), sheet), path.stem, keys, audit)
+    paths = files.expand(source)
+    for path, stem in zip(paths, files.distinct_stems(paths), strict=True):
+        chosen = _choose_sheet(path, files.open_sheets(path, encoding), keys or (), sheet, audit)
+        table = _table(chosen if stem == path.stem else chosen._replace(name=stem + path.suffix), stem, keys, audit)
+        audit.record("left out", f"{table.name} holds no data", 0, always=table.cells.empty and len(paths) > 1)
+        yield table
 
 
 def select_rows(table: Table, where: dict[str, object] | None, audit: Audit) -> Table:
     """Keep rows whose cell in each named column is the value given, or one of a list."""
     for name, wanted in (where or {}).items():
-        options = list(wanted) if isinstance(wanted, list | tuple | set) else [wanted]
+        options = values.as_list(wanted)
         chosen = values.is_one_of(table.column(name).cells, options)
         table = table.without(~chosen, f"{name} is not {' or '.join(map(str, options))}", audit)
     return table

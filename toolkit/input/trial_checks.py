@@ -47,11 +47,13 @@ def ratings(column: values.Column, scale: tuple[float, float] | None, audit: Aud
     if (distinct < 0).sum() == 1 and (distinct > 0).sum() >= 3 and distinct[0] in (-1, -9):
         audit.record("kept", f"rating of {distinct[0]:g} read as missing, as no other is negative", (rating < 0).sum())
         rating = np.where(rating < 0, np.nan, rating)
-    if distinct.size >= 4 and distinct[-1] > 2 * distinct[-2] > 0 and distinct[-1] >= 9:
-        remedy = "If it means no rating, list it in missing=[...]; if it is a rating, give confidence_scale"
-        column.refuse(
-            rating == distinct[-1], f"is far off the scale of the other ratings, which end at {distinct[-2]:g}", remedy
-        )
+    # Codes for no rating lie beyond a gap: 98 and 99 after 7, or a lone 9 after 6.
+    below, above = distinct[2:-1], distinct[3:]
+    beyond = (below > 0) & (above >= 9) & ((above > 2 * below) | ((above == 9) & (distinct[-1:] == 9) & (below <= 6)))
+    for top in below[beyond]:
+        if (rating > top).sum() <= max(1, 0.2 * rating.size):
+            remedy = "If it means no rating, list it in missing=[...]; if it is a rating, give confidence_scale"
+            column.refuse(rating > top, f"is far off the scale of the other ratings, which end at {top:g}", remedy)
     return rating
 
 
@@ -94,6 +96,30 @@ def reconcile(trials: pd.DataFrame, columns: dict[str, values.Column], audit: Au
     renamed = ", ".join(f"{old} as {new}" for old, new in pairs.items())
     audit.record("kept", f"response recoded to match the stimulus, by the accuracy column ({renamed})", both.sum())
     return trials.assign(response=recoded.fillna(trials["response"]))
+
+
+def compare_files(parts: dict[str, pd.DataFrame], scale_is_known: bool, audit: Audit) -> None:
+    """Files that are read together should have the same columns, and one rating scale."""
+    parts = {name: part for name, part in parts.items() if len(part)}
+    everywhere = dict.fromkeys(
+        role for part in parts.values() for role in part.columns.drop("simulated", errors="ignore")
+    )
+    for name, part in parts.items():
+        for role in (role for role in everywhere if role not in part):
+            if role == "rt":
+                raise DataError(f"{name} has no response times, where other files do. Give its column the same name.")
+            audit.record("kept", f"{name} has no {role}", len(part))
+    tops = {
+        name: part["confidence"].max()
+        for name, part in parts.items()
+        if "confidence" in part and part["confidence"].nunique() > 2
+    }
+    if tops and not scale_is_known and max(tops.values()) > 5 * min(tops.values()) > 0:
+        low, high = min(tops, key=tops.__getitem__), max(tops, key=tops.__getitem__)
+        raise DataError(
+            f"Ratings reach {tops[low]:g} in {low} and {tops[high]:g} in {high}. If the scales differ, read the "
+            "files separately; if not, give confidence_scale."
+        )
 
 
 def check_scale(scale: tuple[float, float] | None) -> None:

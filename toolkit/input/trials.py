@@ -45,19 +45,17 @@ def _find_columns(table: tables.Table, options: dict[str, Any], audit: Audit) ->
     is_trial = np.ones(len(table.cells), bool) if answer is None else ~values.blank(answer.cells)
     for role in [role for role in columns if role not in named]:
         if is_trial.any() and not values.has_value(columns[role].cells[is_trial], marks_missing=role in _MEASURES):
-            audit.record(
-                "kept",
-                f"column {columns.pop(role).name!r} ignored, being empty in every trial",
-                is_trial.sum() * (role == "rt"),
-            )
+            ignored = columns.pop(role)
+            reason = f"column {ignored.name!r}, which has values only where there is no response"
+            audit.record("ignored", reason, values.labels(ignored, answers=True).count())
     if "correct" not in columns and not {"stimulus", "response"} <= set(columns):
         listed = ", ".join(title for title in table.header if title.strip())[:400]
         raise DataError(
             f"{table.name}: which answers were right? Name a column with correct=, or two with stimulus= "
             f"and response=. Its columns are: {listed}."
         )
-    spelling = {"missing": values.as_marks(options["missing"]), "decimal": options["decimal"]}
-    return {role: columns[role]._replace(**spelling) for role in STANDARD_NAMES if role in columns}
+    ordered = {role: columns[role] for role in STANDARD_NAMES if role in columns}
+    return values.spelt_alike(ordered, _MEASURES, options["missing"], options["decimal"])
 
 
 def _parse(role: str, column: values.Column, options: dict[str, Any], audit: Audit) -> Any:
@@ -67,18 +65,22 @@ def _parse(role: str, column: values.Column, options: dict[str, Any], audit: Aud
         return trial_checks.seconds(column, options[f"{role}_unit"] or options["rt_unit"], f"{role}_unit")
     if role == "confidence":
         return trial_checks.ratings(column, options["confidence_scale"], audit)
-    if role == "feedback" and options["feedback"] is not None:
-        return values.numbers(column, words=values.TRUTH)
-    return values.labels(column, marks_missing=role in ("stimulus", "response", "feedback"))
+    if role == "feedback":
+        try:
+            return values.numbers(column, words=values.TRUTH)
+        except DataError:
+            if options["feedback"] is not None:  # a column that was only found by name may hold any text
+                raise
+    return values.labels(column, answers=role in ("stimulus", "response"))
 
 
 def _one_file(table: tables.Table, options: dict[str, Any], audit: Audit) -> pd.DataFrame:
     table = tables.select_rows(table, options["where"], audit)
     columns = _find_columns(table, options, audit)
     for role in [role for role in ("response", "correct") if role in columns]:
-        unanswered = values.labels(columns[role], marks_missing=True).isna().to_numpy()
+        unanswered = np.asarray(pd.isna(_parse(role, columns[role], options, audit)))
         if unanswered.any():
-            table = table.without(unanswered, "no response", audit)
+            table = table.without(unanswered, f"no response in column {columns[role].name!r}", audit)
             columns = {name: column._replace(cells=column.cells[~unanswered]) for name, column in columns.items()}
     parsed = {role: _parse(role, column, options, audit) for role, column in columns.items()}
     extra = {name: values.labels(table.column(name)) for name in as_names(options["keep"]) if name not in parsed}
@@ -163,8 +165,10 @@ def read_trials(
         for name in ([options[role]] if options[role] else [role, *aliases])
     ]
     wanted += [*(where or ()), *as_names(keep), "simulated"]
-    parts = [_one_file(table, options, audit) for table in tables.read_tables(source, wanted, audit, sheet, encoding)]
-    trials = _complete(pd.concat(parts, ignore_index=True), audit)
+    read = tables.read_tables(source, wanted, audit, sheet, encoding)
+    parts = [(table.name, _one_file(table, options, audit)) for table in read]
+    trial_checks.compare_files(dict(parts), confidence_scale is not None, audit)
+    trials = _complete(pd.concat([part for _, part in parts], ignore_index=True), audit)
     ordered = [name for name in STANDARD_NAMES if name in trials]
     return audit.finish(
         trials[[*ordered, *trials.columns.drop(ordered)]], tables.reading_code("read_trials", source, options), quiet

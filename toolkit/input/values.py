@@ -10,26 +10,10 @@ import pandas as pd
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 
-MISSING_MARKS = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "<na>",
-        "null",
-        "none",
-        "nil",
-        "missing",
-        "undefined",
-        "absent",
-        "abs",
-        "excused",
-        "ex",
-    }
-    | {"-", "--", "–", "—", ".", "?", "[]", "\\n", "#n/a", "#null!", "#div/0!", "#value!"}
-)
+# What programs write for nothing; and what people do, which in a column of answers could be an answer.
+_NO_ANSWER = frozenset({"", "na", "n/a", "nan", "<na>", "null", "none", "undefined", "[]", "\\n", "#n/a", "#null!"})
+MISSING_MARKS = _NO_ANSWER | {"n.a.", "nil", "missing", "absent", "abs", "excused", "ex", "#div/0!", "#value!"}
+MISSING_MARKS |= {"-", "--", "–", "—", ".", "?"}
 _MISSING_CODES = (-99, -999, -9999)
 TRUTH = dict.fromkeys(("true", "t", "yes", "y", "correct", "right", "pass", "passed", "wahr", "vrai"), 1.0)
 TRUTH |= dict.fromkeys(
@@ -53,6 +37,7 @@ class Column(NamedTuple):
     file: str
     missing: Collection[Any] = ()  # further marks or codes for a missing value
     decimal: str | None = None
+    usual_decimal: str | None = None  # that of the file's other columns
 
     @classmethod
     def of(cls, table: pd.DataFrame, name: str) -> "Column":
@@ -68,9 +53,9 @@ class Column(NamedTuple):
         raise DataError(f"{where}: {example!r} {problem}. {remedy}.")
 
 
-def as_marks(missing: Any) -> list[Any]:
-    """One mark for a missing value, several or none, as a list."""
-    return [] if missing is None else [missing] if isinstance(missing, str | int | float) else list(missing)
+def as_list(given: Any) -> list[Any]:
+    """One value, several or none, as a list."""
+    return list(given) if pd.api.types.is_list_like(given) else [] if given is None else [given]
 
 
 def _is_numeric(cells: pd.Series) -> bool:
@@ -107,27 +92,41 @@ def has_value(cells: pd.Series, *, marks_missing: bool) -> bool:
     return any(_trimmed(cell).lower() not in marks for cell in cells)
 
 
+def _possible_marks(text: list[str]) -> list[str]:
+    """The decimal marks that these cells give evidence of. 1,234 and 1.234 alone give none."""
+    shown = [mark for mark in ".," if any(mark in cell and _DIGITS(cell) and not _GROUPED[mark](cell) for cell in text)]
+    hundreds = [] if shown else [len(cell) == 3 for cell in text if cell.isdecimal()]
+    if sum(hundreds) > len(hundreds) / 2:  # beside 877, 1,234 has a thousands mark
+        return [other for mark, other in (".,", ",.") if any(map(_GROUPED[mark], text))]
+    return shown
+
+
+def spelt_alike(
+    columns: dict[str, Column], measures: Collection[str], missing: Any, decimal: str | None
+) -> dict[str, Column]:
+    """One file's columns, each knowing the marks for missing and the decimal mark that its neighbours use."""
+    tops = [distinct_text(column.cells.iloc[:200])[1] for role, column in columns.items() if role in measures]
+    marks = {mark for text in tops for mark in _possible_marks(text)}
+    usual = marks.pop() if len(marks) == 1 else None
+    return {
+        role: c._replace(missing=as_list(missing), decimal=decimal, usual_decimal=usual) for role, c in columns.items()
+    }
+
+
 def _decimal_mark(column: Column, text: list[str], codes: Array) -> str:
-    """1,234 and 1.234 could each be either, so the rest of the column must settle it."""
-    decisive = [
-        mark for mark in ".," if any(mark in cell and _DIGITS(cell) and not _GROUPED[mark](cell) for cell in text)
-    ]
-    if len(decisive) == 2:
+    marks = _possible_marks(text)
+    if len(marks) == 2:
         with_comma = _where(codes, text, lambda cell: "," in cell)
-        column.refuse(with_comma, "has a decimal comma, where others have points", "Use one mark")
-    if decisive:
-        return decisive[0]
-    hundreds = [len(cell) == 3 for cell in text if cell.isdecimal()]
-    for mark, other in (".,", ",."):
-        if sum(hundreds) > len(hundreds) / 2 and any(map(_GROUPED[mark], text)):
-            return other  # hundreds beside 1,234: it is thousands
+        column.refuse(with_comma, "has a comma, where others have points", "Use one mark, or give decimal=")
+    if mark := marks[0] if marks else column.usual_decimal:
+        return mark
     remedy = "Say which with decimal=',' or decimal='.'"
     column.refuse(_where(codes, text, _GROUPED[","]), "may have a decimal comma or a thousands comma", remedy)
     return "."
 
 
-def _missing_marks(column: Column) -> set[str]:
-    return {*MISSING_MARKS, *(str(mark).strip().lower() for mark in column.missing)}
+def _missing_marks(column: Column, usual: Collection[str] = MISSING_MARKS) -> set[str]:
+    return {*usual, *(str(mark).strip().lower() for mark in column.missing)}
 
 
 def _from_text(column: Column, words: dict[str, float], unit: str) -> Array:
@@ -136,7 +135,7 @@ def _from_text(column: Column, words: dict[str, float], unit: str) -> Array:
     trailing = re.compile(rf"(?<=\d)\s*({unit})$")
 
     def digits_of(cell: str) -> str:
-        cell = cell.translate(_TO_ASCII).lower()
+        cell = _unlisted(cell.translate(_TO_ASCII).lower())
         return cell if cell in known else _SPACED_THOUSANDS.sub("", trailing.sub("", cell.removeprefix("'")))
 
     text = [cell if _NUMBER(cell) else digits_of(cell) for cell in text]
@@ -178,17 +177,22 @@ def truth(column: Column) -> Array:
     return parsed
 
 
+def _unlisted(cell: str) -> str:
+    """PsychoPy writes a key or a time as a list of one, such as ['c'] or [0.632]."""
+    return found[1] if cell[:1] == "[" and (found := re.fullmatch(r"\['?([^,']+)'?\]", cell)) else cell
+
+
 def _canonical(cell: str) -> str:
-    return _WHOLE.sub(r"\1", cell.translate(_TO_ASCII))
+    return _WHOLE.sub(r"\1", _unlisted(cell.translate(_TO_ASCII)))
 
 
-def labels(column: Column, *, marks_missing: bool = False) -> pd.Series:
+def labels(column: Column, *, answers: bool = False) -> pd.Series:
     """Trimmed text with 1.0 written as 1, missing where the cell is empty.
 
-    "None" or "NA" can name a condition, so such marks count as missing only if asked.
+    "None" or "NA" can name a condition, so such marks count as missing only among `answers`.
     """
     codes, text = distinct_text(column.cells)
-    marks = {*_missing_marks(column), *map(str, _MISSING_CODES)} if marks_missing else {""}
+    marks = {*_missing_marks(column, _NO_ANSWER), *map(str, _MISSING_CODES)} if answers else {""}
     tidy = [None if label.lower() in marks else label for label in map(_canonical, text)]
     return pd.Series(pd.array(tidy, dtype="str").take(codes), column.cells.index)
 

@@ -139,7 +139,7 @@ def metacognition(
         notes.append(f"Meta-d′ is undefined in {undefined:,} of {n_cells:,} cells: see status.")
     return Metacognition(
         title="Metacognition",
-        table=pd.DataFrame({**keys, **columns, "n": n, "status": status}),
+        table=cells.keyed_table(keys, {**columns, "n": n, "status": status}),
         notes=notes,
         simulated=is_simulated(trials),
         draw=partial(_draw, (level, rating, correct), top),

@@ -43,7 +43,9 @@ def _parse(formula: str) -> Any:
     try:
         parsed = mixedlm.parse_formula(formula)
     except (ValueError, TypeError) as error:
-        raise ValueError(f"formula must look like 'y ~ a * b + (1 + a | participant)': {error}") from None
+        raise ValueError(
+            f"formula must look like 'y ~ a * b + (1 + a | participant)', with column names only: {error}"
+        ) from None
     if not parsed.random or not parsed.fixed.has_intercept:
         raise ValueError("formula needs an intercept and a random part, such as (1 | participant).")
     return parsed

@@ -48,4 +48,6 @@ def repeated_anova(
         rows[":".join(term)] = (f, df, df * (n - 1), *special.fdtrc(shrink * df, shrink * df * (n - 1), f))
     table = pd.DataFrame.from_dict(rows, "index", columns=["F", "df_num", "df_den", "p_value", "p_corrected"])
     notes = [f"Left out: {len(wide) - n} participants with an empty cell."] * (n < len(wide))
+    if incomplete := int((values.isna() | data[[participant, *factors]].isna().any(axis=1)).sum()):
+        notes.append(f"Left out: {incomplete:,} rows with a missing value.")
     return anova_table(table.rename_axis("term"), f"Repeated-measures ANOVA of {outcome}", notes, is_simulated(data))

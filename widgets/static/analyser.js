@@ -1,7 +1,7 @@
 const CHUNK_BYTES = 2_000_000;
 
 function fieldControl({ name, takes }, upload) {
-  if (takes === "text") return element("input", { type: "text", name });
+  if (takes === "text") return element("input", { type: "text", name, value: upload.suggested[name] ?? "" });
   const choices = takes === "column" ? [["", "(none)"], ...upload.columns.map((title) => [title, title])] : Object.entries(takes);
   const select = element("select", { name }, ...choices.map(([value, label]) => element("option", { value }, label)));
   select.value = upload.suggested[name] ?? choices[0][0];
