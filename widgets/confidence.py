@@ -19,8 +19,8 @@ from widgets.explorer import Explorer, Frame, Slider, named
 from widgets.sliders import DRIFT, POST_DECISION_TIME, SEED, SUBJECTIVE_DRIFT, ddm_code
 
 _LIMITS = (0, 2.4), (-0.2, 0.35)
-_TIME = pd.Index(np.linspace(*_LIMITS[0], 60), name="time")
-_EVIDENCE = pd.Index(np.linspace(*_LIMITS[1], 100), name="evidence")
+_TIME = pd.Index(np.linspace(*_LIMITS[0], 24), name="time")
+_EVIDENCE = pd.Index(np.linspace(*_LIMITS[1], 80), name="evidence")
 
 
 class TwoBeliefs(Explorer):
@@ -53,7 +53,7 @@ class TwoBeliefs(Explorer):
         decided = trial["decided"].to_numpy()
         evidence = evidence - decided * (evidence[decided][0] - 0.07)  # a walk overshoots the bound; the model does not
         tables = {
-            "path": pd.DataFrame({"time": time[::-6], "evidence": evidence[::-6]}),
+            "path": pd.DataFrame({"time": time[::-10], "evidence": evidence[::-10]}),
             "bounds": pd.DataFrame({"evidence": [-0.07, 0.07]}),
         }
         models, readings = [], []

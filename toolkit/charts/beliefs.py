@@ -12,7 +12,7 @@ from toolkit.charts.theme import BLUE, INK
 from toolkit.core.types import Array
 
 _CURVES = ["posterior", "likelihood", "prior"]
-_TRACE_POINTS = 300
+_TRACE_POINTS = 120
 
 
 def densities(table: Data, x_range: Range = None) -> Chart:

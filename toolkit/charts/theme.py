@@ -1,6 +1,8 @@
 """One look for every chart, and a renderer that needs no network. Importing this turns both on."""
 
+import functools
 import io
+import json
 from typing import Any
 
 import vl_convert
@@ -36,6 +38,11 @@ def _theme() -> Any:
 
 
 def to_png(spec: dict[str, Any]) -> bytes:
+    return _draw_png(json.dumps(spec))
+
+
+@functools.lru_cache(maxsize=8)  # a cell that is run again usually draws the same picture
+def _draw_png(spec: str) -> bytes:
     """At twice the size, for sharp screens, and with a palette, for small notebooks."""
     picture = Image.open(io.BytesIO(vl_convert.vegalite_to_png(spec, scale=2, allowed_base_urls=[])))
     packed = io.BytesIO()

@@ -81,15 +81,17 @@ function render({ model, el }) {
 
   loadVega().then(async ({ vegaEmbed }) => {
     const embedded = await vegaEmbed(chart, spec, { actions: false, renderer: "canvas", tooltip: false, hover: false, logLevel: 1 });
+    if (closed) return embedded.finalize();
     view = embedded.view;
-    if (closed) view.finalize();
-    else paint();
+    paint();
   });
 
   return () => {
     closed = true;
     clearTimeout(slowTimer);
     view?.finalize();
+    view = null; // JupyterLab keeps closed widgets, and would keep the whole chart with them
+    chart.replaceChildren();
   };
 }
 
