@@ -49,7 +49,7 @@ def serve(folder: Path) -> Iterator[Server]:
         "LabApp.extension_manager": "readonly",
     }
     command = [sys.executable, "-c", "from toolkit.course.cli import main; main()", str(server.root)]
-    command += ["--no-browser", "--allow-root", *(f"--{name}={value}" for name, value in options.items())]
+    command += ["--no-browser", *(f"--{name}={value}" for name, value in options.items())]
     environment = os.environ | {f"JUPYTER_{name}_DIR": str(folder / name) for name in ("CONFIG", "RUNTIME", "DATA")}
     environment["CONFIDENCE_LAB_QUIET"] = ""  # show what a student sees
     with (folder / "server.log").open("w") as log:

@@ -1,13 +1,14 @@
 import io
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
 
-from toolkit.core.parallel import run_jobs
+from toolkit.core.parallel import run_jobs, stop_if_abandoned
 from toolkit.core.results import Result
 from toolkit.core.spreadsheet import csv_bytes
 
@@ -36,6 +37,24 @@ def test_an_interrupt_cancels_the_jobs_that_have_not_started():
     with pytest.raises(KeyboardInterrupt), ThreadPoolExecutor(1) as pool:
         run_jobs(job, range(2_000), "test", executor=pool)
     assert len(started) < 1_000
+
+
+def test_an_interrupt_also_stops_a_long_job_that_is_running():
+    running, finished = threading.Event(), []
+
+    def job(number):
+        if number == 0:
+            running.wait()
+            raise KeyboardInterrupt
+        running.set()
+        for _ in range(3_000):
+            stop_if_abandoned()
+            time.sleep(0.01)
+        finished.append(number)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_jobs(job, range(2), "test", threads=2)
+    assert finished == []
 
 
 def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers():

@@ -15,7 +15,7 @@ from toolkit.core.profile import profile_interval
 from toolkit.core.types import Array, Columns
 from toolkit.diffusion.conventions import NOISE
 from toolkit.diffusion.design import Design
-from toolkit.diffusion.maximum_likelihood import Optima
+from toolkit.diffusion.maximum_likelihood import Optima, empty_optima
 from toolkit.diffusion.readout import MAX_DRIFT
 from toolkit.statistics.ratings import MISSING, rating_levels
 
@@ -126,15 +126,8 @@ class JointDesign:
     def maximise(self, ddm: Optima, fittable: Array, free: list[str], account: str, threads: int | None) -> Optima:
         """From the DDM's best optimum, fit the rating parameters, and then everything together."""
         n_cells = self.ddm.n_cells
-        points, low, high = np.zeros((3, n_cells, self.size))
-        optima = Optima(
-            points,
-            low,
-            high,
-            np.zeros((n_cells, self.size, self.size)),
-            np.full(n_cells, -np.inf),
-            np.zeros(n_cells, bool),
-        )
+        optima = empty_optima(*np.zeros((2, n_cells, self.size)))
+        points, low, high = optima[:3]
         ratings = self.ratings_for(account)
 
         def fit(batch: range) -> None:

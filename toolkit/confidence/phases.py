@@ -46,9 +46,8 @@ class Phases:
         if drift_by == "difficulty" and "difficulty" not in trials:
             drift_by = None  # the default applies only where there are levels
         codes, names = cells.group_codes(trials, ["phase"])
-        phase = np.array([{"training": 0, "test": 1}.get(name.lower(), -1) for name in cells.group_labels(names)])[
-            codes
-        ]
+        known = {"training": 0, "test": 1}
+        phase = np.array([known.get(name.lower(), -1) for name in cells.group_labels(names)])[codes]
         if set(np.unique(phase)) != {0, 1}:
             found = ", ".join(map(repr, trials["phase"].unique()[:6]))
             raise DataError(f"Column 'phase' must hold 'training' and 'test', and nothing else; it holds {found}.")

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from typing import TypeVar
 
 import numba
@@ -16,8 +16,14 @@ Outcome = TypeVar("Outcome")
 _worker = threading.local()
 
 
-def _mark_worker() -> None:
-    _worker.active = True
+def _mark_worker(abandoned: threading.Event) -> None:
+    _worker.abandoned = abandoned
+
+
+def stop_if_abandoned() -> None:
+    """For a job that runs for minutes: an interrupt reaches only the main thread."""
+    if hasattr(_worker, "abandoned") and _worker.abandoned.is_set():
+        raise CancelledError
 
 
 def run_jobs(
@@ -37,12 +43,16 @@ def run_jobs(
             for future in futures:
                 future.cancel()
     threads = check_count("threads", vars(numba.config)["NUMBA_NUM_THREADS"] if threads is None else threads, 1, 4096)
-    if getattr(_worker, "active", False):  # the outer loop already has the threads and the bar
+    if hasattr(_worker, "abandoned"):  # the outer loop already has the threads and the bar
         return [function(job) for job in jobs]
     if threads == 1 or len(jobs) < 2:
         return [function(job) for job in track(jobs, len(jobs), label)]
-    with ThreadPoolExecutor(threads, initializer=_mark_worker) as pool:
-        return run_jobs(function, jobs, label, executor=pool)
+    abandoned = threading.Event()
+    with ThreadPoolExecutor(threads, initializer=_mark_worker, initargs=(abandoned,)) as pool:
+        try:
+            return run_jobs(function, jobs, label, executor=pool)
+        finally:
+            abandoned.set()
 
 
 def batches(count: int, size: int) -> list[range]:

@@ -26,9 +26,9 @@ def _model_comparison(rng: np.random.Generator) -> Any:
 def _ddm(rng: np.random.Generator) -> Any:
     before = rng.uniform([0.08, 0.055, 0.28], [0.16, 0.08, 0.42])
     after = before * (1 + np.eye(3)[changed := rng.integers(3)] * (0.9, 0.4, 0.3)[changed])
-    sessions = {"before": before, "after": after}
+    conditions = {"before": before, "after": after}
     return pd.concat(
-        [DDM(*values).simulate(600, seed=rng).assign(condition=name) for name, values in sessions.items()],
+        [DDM(*values).simulate(600, seed=rng).assign(condition=name) for name, values in conditions.items()],
         ignore_index=True,
     )
 

@@ -34,7 +34,9 @@ def _lab(options: argparse.Namespace, jupyter_options: list[str]) -> None:
     if not options.copy_only:
         from jupyterlab.labapp import main as open_lab
 
-        open_lab([f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}", *jupyter_options])
+        # Containers often have no user but root. The server still listens locally, and asks for a token.
+        settings = ["--allow-root", f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}"]
+        open_lab([*settings, *jupyter_options])
 
 
 def _release(options: argparse.Namespace) -> None:

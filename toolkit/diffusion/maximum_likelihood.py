@@ -106,14 +106,14 @@ def _fit_cell(trials: Trials, cell: int, sorted_rt: Array, sorted_starts: Array,
             rank += 1 + rank // 3
 
 
-def empty_optima(design: Design) -> Optima:
-    n_cells, size = design.used.shape
+def empty_optima(low: Array, high: Array) -> Optima:
+    n_cells, size = low.shape
     hessians, loglik = np.zeros((n_cells, size, size)), np.full(n_cells, -np.inf)
-    return Optima(np.zeros((n_cells, size)), *design.limits(), hessians, loglik, np.zeros(n_cells, bool))
+    return Optima(np.zeros((n_cells, size)), low, high, hessians, loglik, np.zeros(n_cells, bool))
 
 
 def maximise(design: Design, fittable: Array, threads: int | None) -> Optima:
-    optima = empty_optima(design)
+    optima = empty_optima(*design.limits())
 
     def fit(job: Array) -> None:
         for cell in job.tolist():

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from toolkit.core.kernels import kernel
-from toolkit.core.parallel import run_jobs
+from toolkit.core.parallel import run_jobs, stop_if_abandoned
 from toolkit.core.random_streams import new_stream, uniform
 from toolkit.core.types import Array, Seed
 from toolkit.diffusion.design import Design
@@ -129,7 +129,7 @@ def _search_box(design: Design, cell: int) -> tuple[Array, Array]:
 
 def evolve(design: Design, fittable: Array, walks: int, seed: Seed, threads: int | None) -> tuple[Optima, Array]:
     """Each cell's best point and its Eq. 3."""
-    optima, sse = empty_optima(design), np.full(design.n_cells, np.nan)
+    optima, sse = empty_optima(*design.limits()), np.full(design.n_cells, np.nan)
 
     def fit(job: tuple[int, np.random.Generator]) -> None:
         cell, rng = job
@@ -138,6 +138,7 @@ def evolve(design: Design, fittable: Array, walks: int, seed: Seed, threads: int
         costs = np.array([misfit(bins, member, walks, new_stream(rng))[0] for member in population])
         record, stale = costs.min(), 0
         for _ in range(_MAX_GENERATIONS):
+            stop_if_abandoned()
             _generation(bins, population, costs, low, high, walks, new_stream(rng))
             record, stale = (costs.min(), 0) if costs.min() < record * (1 - 1e-8) else (record, stale + 1)
             if stale == _PATIENCE:
