@@ -10,7 +10,6 @@ import pandas as pd
 from toolkit.confidence.joint_design import REFERENCE_BELIEF, JointDesign
 from toolkit.core.cells import keyed_table
 from toolkit.core.drawing import Drawing
-from toolkit.core.newton import standard_errors
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Array, Columns
 from toolkit.diffusion.conventions import CONVENTION, NOISE
@@ -82,7 +81,7 @@ def _statuses(design: JointDesign, optima: Optima, se: Array, names: dict[int, s
 
 def _estimates(design: JointDesign, optima: Optima, se: Array, account: str, simulated: bool) -> pd.DataFrame:
     free = (optima.low < optima.high)[:, : design.lowest]
-    low, high = (np.clip(optima.points + z * se, optima.low, optima.high) for z in (-1.96, 1.96))
+    low, high = optima.wald_interval(se)
     loose = ~(se[:, : design.lowest] < _LOOSE) & (np.arange(design.lowest) >= design.first)
     for cell, position in np.argwhere(free & loose):
         low[cell, position], high[cell, position] = design.profile(optima, cell, position, account)
@@ -124,7 +123,7 @@ def fit_confidence(
     free = design.check_free(free, account)
     reasons = refusals(design)
     optima = design.maximise(maximise(design.ddm, reasons == "", threads), reasons == "", free, account, threads)
-    se = standard_errors(optima.hessians, (optima.points > optima.low) & (optima.points < optima.high))
+    se = optima.standard_errors()
     names, values = _names(design, account), _natural(design, optima.points)
     values[reasons != ""] = np.nan
     values[:, : design.first][~design.ddm.used] = np.nan

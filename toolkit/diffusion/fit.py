@@ -10,7 +10,6 @@ from toolkit import charts
 from toolkit.core.cells import keyed_table
 from toolkit.core.checks import check_choice, check_count
 from toolkit.core.drawing import Drawing
-from toolkit.core.newton import standard_errors
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Array, Columns, Seed
 from toolkit.diffusion.conventions import CONVENTION, NOISE
@@ -56,9 +55,9 @@ class DDMFit(Result):
 
 
 def estimates_table(design: Design, optima: Optima, values: Array, simulated: bool) -> pd.DataFrame:
-    se = standard_errors(optima.hessians, (optima.points > optima.low) & (optima.points < optima.high))
+    se = optima.standard_errors()
     se[np.isnan(values)] = np.nan
-    low, high = (design.from_point(np.clip(optima.points + z * se, optima.low, optima.high)) for z in (-1.96, 1.96))
+    low, high = map(design.from_point, optima.wald_interval(se))
     se = se * np.choose(design.kinds, [values, 1.0, NOISE])
     cell, parameter = np.nonzero(design.used)
     columns = {name: key[cell] for name, key in design.keys.items()}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from toolkit.core.kernels import kernel
-from toolkit.core.newton import CONVERGED, VALUE, advance, new_search
+from toolkit.core.newton import CONVERGED, VALUE, advance, new_search, standard_errors
 from toolkit.core.parallel import run_jobs
 from toolkit.core.types import Array
 from toolkit.diffusion.design import Design
@@ -28,6 +28,15 @@ class Optima(NamedTuple):
     hessians: Array
     loglik: Array
     converged: Array
+
+    def standard_errors(self) -> Array:
+        """Of the parameters that are inside their limits."""
+        return standard_errors(self.hessians, (self.points > self.low) & (self.points < self.high))
+
+    def wald_interval(self, se: Array) -> tuple[Array, Array]:
+        """95%, kept within the limits."""
+        low, high = (np.clip(self.points + z * se, self.low, self.high) for z in (-1.96, 1.96))
+        return low, high
 
 
 @kernel
