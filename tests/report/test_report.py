@@ -65,3 +65,17 @@ def test_suggestions_fill_in_the_form(tmp_path):
     report = report_from_form([tmp_path / "s1.csv"], form | {"rt_window": "0,1-4", "confidence_scale": "0 to 5"}, print)
     assert report.results["fit_ddm"].table.bound[0] == pytest.approx(tk.fit_ddm(trials).table.bound[0], abs=1e-4)
     assert "['s1.csv']" in report.code and "rt_window=(0.1, 4.0)" in report.code and str(tmp_path) not in report.html
+
+
+def test_a_second_export_is_what_a_first_would_be_plus_the_users_files(tmp_path):
+    rated = tk.DDM().simulate(200, seed=1, confidence_rt=0.3)
+    first, second = tk.make_report(rated), tk.make_report(rated.drop(columns="confidence"))
+    first.export(tmp_path / "used")
+    assert (tmp_path / "used" / "metacognition.csv").exists()
+    (tmp_path / "used" / "quartiles.csv").write_text("mine")
+    with pytest.raises(FileExistsError):
+        second.export(tmp_path / "used")
+    second.export(tmp_path / "used", overwrite=True)
+    second.export(tmp_path / "fresh")
+    used, fresh = ({path.name: path.read_bytes() for path in (tmp_path / name).iterdir()} for name in ("used", "fresh"))
+    assert used == fresh | {"quartiles.csv": b"mine"}

@@ -6,6 +6,8 @@ import os
 import platformdirs
 import vl_convert
 
+from toolkit.core.saving import write_new
+
 _ANNOUNCE = "globalThis.confidenceLabVega = { vegaEmbed, vega }; dispatchEvent(new Event('confidence-lab-vega'));"
 
 
@@ -19,8 +21,5 @@ def vega_bundle() -> str:
         return path.read_text(encoding="utf-8")
     source = vl_convert.javascript_bundle(_ANNOUNCE)
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_text(source, encoding="utf-8")
-        partial.replace(path)
+        write_new({path: source.encode()}, overwrite=True)
     return source

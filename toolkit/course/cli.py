@@ -1,10 +1,10 @@
 """The `confidence-lab` command."""
 
 import argparse
-import shutil
 import sys
 from pathlib import Path
 
+from toolkit.core.saving import check_writable, write_new
 from toolkit.core.shipped import shipped
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
@@ -15,13 +15,12 @@ def copy_lessons(folder: Path) -> tuple[int, int]:
     """Copy what is missing and touch nothing else. Returns how many were copied, and how many differ."""
     copied = differing = 0
     for part, pattern in {"notebooks": "*.ipynb", "docs": "*.*"}.items():
-        (folder / part).mkdir(parents=True, exist_ok=True)
         for source in shipped(part).glob(pattern):
             target = folder / part / source.name
             if target.exists() or target.is_symlink():
                 differing += not target.is_file() or target.read_bytes() != source.read_bytes()
             else:
-                shutil.copyfile(source, target)  # not its permissions: the install may be read-only
+                write_new({target: source.read_bytes()}, overwrite=False)
                 copied += 1
     return copied, differing
 
@@ -47,7 +46,6 @@ def _release(options: argparse.Namespace) -> None:
 
 def _grade(options: argparse.Namespace) -> None:
     from toolkit.core.checks import check_choice, check_range
-    from toolkit.core.saving import write_new
     from toolkit.core.spreadsheet import csv_bytes
     from toolkit.course.assignments import sources
     from toolkit.course.grading import grade
@@ -55,12 +53,14 @@ def _grade(options: argparse.Namespace) -> None:
     known = sources(options.source)
     check_choice("assignment", options.assignment, known)
     check_range("--timeout", options.timeout, 1, 3600)
-    if options.output.exists() and not options.overwrite:  # say so now, not after an hour of grading
-        raise FileExistsError(f"{options.output} exists already. Choose another --output, or give --overwrite.")
+    output = options.output.expanduser()
+    if output.exists() and not options.overwrite:
+        raise FileExistsError(f"{output} exists already. Choose another --output, or give --overwrite.")
+    check_writable(output, options.overwrite)  # say so now, not after an hour of grading
     _warm_up(options)  # so that no student's time goes on compiling
     marks = grade(known[options.assignment], options.folder, options.timeout)
-    write_new({options.output: csv_bytes(marks)}, options.overwrite)
-    print(f"Graded {len(marks)} submissions into {options.output}; {(marks['status'] != 'ok').sum()} need a look.")
+    write_new({output: csv_bytes(marks)}, options.overwrite)
+    print(f"Graded {len(marks)} submissions into {output}; {(marks['status'] != 'ok').sum()} need a look.")
 
 
 def _warm_up(_: argparse.Namespace) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from toolkit.core.checks import check_choice
+from toolkit.core.saving import write_new
 from toolkit.course import plans
 
 FORMAT = 1
@@ -59,9 +60,8 @@ class Sitting:
 
     def begin(self) -> None:
         if not self.path.exists():
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("x", encoding="utf-8") as file:
-                file.write(",".join(self.columns) + "\n")
+            header = ",".join(self.columns) + "\n"
+            write_new({self.path: header.encode()}, overwrite=False)
 
     def _row(self, answer: dict[str, Any]) -> dict[str, Any]:
         step = self.steps[answer["step"]]

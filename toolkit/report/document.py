@@ -19,7 +19,7 @@ from toolkit.charts.theme import to_png, to_svg
 from toolkit.core.checks import as_names
 from toolkit.core.progress import track
 from toolkit.core.results import Result, is_simulated, labelled, table_html
-from toolkit.core.saving import write_new
+from toolkit.core.saving import write_export, write_new
 from toolkit.core.spreadsheet import csv_bytes
 from toolkit.core.types import Columns
 from toolkit.input.audit import exclusions, recorded_code
@@ -152,8 +152,8 @@ class Report:
         write_new({Path(path): self.html.encode()}, overwrite)
 
     def export(self, folder: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write all of `files` into a folder."""
-        write_new({Path(folder) / name: content for name, content in self.files().items()}, overwrite)
+        """Write all of `files` into a folder. `overwrite` replaces an earlier export whole, and keeps other files."""
+        write_export(Path(folder), self.files(), overwrite)
 
     def __repr__(self) -> str:
         return "\n".join([f"{self.title}: {', '.join(self.results)}", *self.warnings])

@@ -1,11 +1,15 @@
 """A DataFrame of tests that shows its notes."""
 
+import io
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from toolkit import charts
 from toolkit.core.results import Result, labelled
+from toolkit.core.saving import write_new
 
 
 class AnovaTable(pd.DataFrame):
@@ -29,6 +33,19 @@ class AnovaTable(pd.DataFrame):
 
     def plot(self) -> Any:
         return self._result().plot()
+
+    def to_csv(self, path_or_buf: Any = None, *, overwrite: bool = False, **options: Any) -> str | None:
+        """Save the table as any result does, replacing no file without `overwrite`. It also takes pandas's options."""
+        appends = options.get("mode", "w").startswith("a")
+        if appends or not isinstance(path_or_buf, str | PathLike):
+            return super().to_csv(path_or_buf, **options)
+        if options:
+            formatted = io.BytesIO()
+            super().to_csv(formatted, **options)
+            write_new({Path(path_or_buf): formatted.getvalue()}, overwrite)
+        else:
+            self._result().to_csv(path_or_buf, overwrite=overwrite)
+        return None
 
 
 def anova_table(table: pd.DataFrame, title: str, notes: list[str], simulated: bool, **details: Any) -> AnovaTable:
