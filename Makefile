@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: lab test lint bench peers notebooks replication
+.PHONY: lab test lint bench peers notebooks replication calibration
 
 lab: .venv/.lab  ## open the course in JupyterLab
 	$(BIN)/confidence-lab . $(ARGS)
@@ -28,6 +28,9 @@ notebooks: .venv/.dev  ## run the lessons and save their outputs
 
 replication: .venv/.lab  ## rewrite docs/replication.md
 	$(BIN)/python -m scripts.replication
+
+calibration: .venv/.lab  ## rewrite docs/calibration.md
+	$(BIN)/python -m scripts.calibration
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'

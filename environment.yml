@@ -6,6 +6,7 @@ dependencies:
   - python=3.12
   - altair=6.3
   - anywidget=0.11
+  - beautifulsoup4=4.15
   - charset-normalizer=3.5
   - ipywidgets=8.1
   - jupyterlab=4.6
