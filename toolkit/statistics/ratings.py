@@ -1,4 +1,6 @@
-"""Confidence ratings on any scale as levels 0, 1, 2, …"""
+"""Confidence ratings on any scale: as levels 0, 1, 2, …, as ranks, and which way the scale runs."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +10,8 @@ from toolkit.core.types import Array
 
 MAX_LEVELS = 21
 MISSING = -1
+REVERSED_Z = -2.58  # ratings that carry no information fall below it once in 200
+REVERSED_STATUS = "ratings are lower when right: is the scale reversed?"
 
 
 def rating_levels(ratings: Array, groups: Array, n_ratings: int | None, bins: int) -> tuple[Array, int, list[str]]:
@@ -49,3 +53,53 @@ def mid_ranks(values: Array, groups: Array) -> Array:
     shares = np.full(values.size, np.nan)
     shares[known] = ((counts.cumsum() - counts / 2 - (sizes.cumsum() - sizes)[group]) / sizes[group])[position]
     return shares
+
+
+class RankSums(NamedTuple):
+    """Per group, the parts of a Mann–Whitney test of ratings after right against wrong answers.
+
+    Each part adds up over groups, to a test in which only trials of one group are compared (van Elteren's).
+    """
+
+    excess: Array
+    weight: Array
+    variance: Array
+
+    def added_by(self, owner: Array, n_owners: int) -> "RankSums":
+        return RankSums(*(np.bincount(owner, part, n_owners) for part in self))
+
+    @property
+    def auroc(self) -> Array:
+        """The chance that a right answer is rated above a wrong one, with ties counted as half."""
+        return 0.5 + self.excess / np.where(self.weight > 0, self.weight, np.nan)
+
+    @property
+    def z(self) -> Array:
+        return self.excess / np.sqrt(np.where(self.variance > 0, self.variance, np.inf))
+
+    @property
+    def looks_reversed(self) -> Array:
+        return self.z < REVERSED_Z
+
+
+def rank_sums(ratings: Array, correct: Array, groups: Array) -> RankSums:
+    """`groups` counts from 0. Trials without a rating or an outcome are passed over."""
+    n_groups, known = int(groups.max(initial=0)) + 1, ~np.isnan(ratings + correct)
+    ratings, correct, groups = ratings[known], correct[known], groups[known]
+    rank = mid_ranks(ratings, groups) - 0.5
+    n, n_correct = np.bincount(groups, minlength=n_groups), np.bincount(groups, correct, n_groups)
+    weight = n_correct * (n - n_correct) / np.maximum(n, 1)
+    variance = weight * np.bincount(groups, rank**2, n_groups) / np.maximum(n - 1, 1)
+    return RankSums(np.bincount(groups, correct * rank, n_groups), weight, variance)
+
+
+def check_direction(sums: RankSums, remedy: str = "") -> None:
+    """Refuse ratings that run backwards in the data as a whole. `sums` has an entry for each person or cell."""
+    overall = sums.added_by(np.zeros(sums.excess.size, int), 1)
+    most_groups = (sums.z < 0).sum() > 2 * (sums.z > 0).sum()
+    if overall.looks_reversed[0] and most_groups:
+        remedy = remedy or "If low ratings mean sure, subtract each rating from the sum of the scale's two ends."
+        raise DataError(
+            f"The rating scale looks reversed: right answers have lower ratings than wrong ones (type 2 AUROC "
+            f"{overall.auroc[0]:.2f}). {remedy} Check too that 'correct' is 1 for a right answer."
+        )
