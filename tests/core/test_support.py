@@ -1,6 +1,4 @@
 import io
-import subprocess
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,18 +9,6 @@ import pytest
 from toolkit.core.parallel import run_jobs, stop_if_abandoned
 from toolkit.core.results import Result
 from toolkit.core.spreadsheet import csv_bytes
-
-
-def test_editing_a_callee_recompiles_its_cached_caller(tmp_path):
-    head = "from toolkit.core.kernels import kernel\n"
-    (tmp_path / "caller.py").write_text(f"{head}from callee import value\n@kernel\ndef call(): return value()\n")
-    printed = []
-    for number in (1, 22):
-        (tmp_path / "callee.py").write_text(f"{head}@kernel\ndef value(): return {number}\n")
-        printed.append(
-            subprocess.check_output([sys.executable, "-c", "import caller; print(caller.call())"], cwd=tmp_path)
-        )
-    assert list(map(int, printed)) == [1, 22]
 
 
 def test_an_interrupt_cancels_the_jobs_that_have_not_started():

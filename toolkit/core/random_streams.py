@@ -27,7 +27,8 @@ def _layer_widths() -> Array:
 
 _WIDTH = _layer_widths()
 _SCALE, _INNER = _WIDTH * 2.0**-52, _WIDTH[1:].copy()
-_HEIGHT = np.exp(-0.5 * _WIDTH**2)
+# Not np.exp, whose last digit depends on the processor: a kernel is compiled anew when its constants differ.
+_HEIGHT = np.array([math.exp(-0.5 * width**2) for width in _WIDTH])
 
 
 def new_stream(rng: np.random.Generator) -> np.uint64:
