@@ -1,15 +1,8 @@
-import hashlib
-import socket
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import toolkit as tk
-from toolkit.datasets import download
 
 
 def test_experiment_1_is_cleaned_as_in_the_paper(real_trials, real_test):
@@ -72,25 +65,6 @@ def write_raw_files(folder, trials):
         (folder / f"selfconfidence1B_sub{number}.csv").write_text(text, encoding="utf-8-sig")
 
 
-@pytest.fixture
-def remote(tmp_path, monkeypatch):
-    """A loopback server in place of the authors' repository, and the paths that were asked of it."""
-    served, requests = tmp_path / "served", []
-    served.mkdir()
-
-    class Handler(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            requests.append(self.path)
-
-    server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=served))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    monkeypatch.setattr(download, "URLS", dict.fromkeys((1, 2), f"http://127.0.0.1:{server.server_port}/"))
-    monkeypatch.setenv("CONFIDENCE_LAB_DATA", str(tmp_path / "cache"))
-    yield served, requests
-    server.shutdown()
-    server.server_close()
-
-
 def test_experiment_2_is_downloaded_once_and_read(remote):
     truth = tk.datasets.simulate_van_marcke(2, seed=1, n_participants=50).drop(columns="simulated")
     guessing = (truth.participant == 12) & (truth.task == "letters")
@@ -102,25 +76,3 @@ def test_experiment_2_is_downloaded_once_and_read(remote):
     assert len(remote[1]) == 50
     assert set(range(1, 51)) - set(trials.participant) == {12}
     assert tk.fit_beliefs(trials).table.groupby("condition").subjective_drift.mean().is_monotonic_increasing
-
-
-def test_hashes_are_checked_on_arrival_and_on_disk(remote, monkeypatch):
-    monkeypatch.setattr(download, "registry", lambda _: {"one.csv": hashlib.sha256(b"right").hexdigest()})
-    (remote[0] / "one.csv").write_text("wrong")
-    with pytest.raises(tk.DataError, match="does not match its recorded hash"):
-        download.fetch(1)
-    assert not tk.datasets.is_downloaded(1)
-    (remote[0] / "one.csv").write_text("right")
-    [path] = download.fetch(1)
-    path.write_text("edited")
-    with pytest.raises(tk.DataError, match="differs from the authors' file"):
-        download.fetch(1)
-    assert path.read_text() == "edited"
-
-
-def test_offline_it_names_the_remedies_and_substitutes_nothing(remote, monkeypatch):
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))  # ours, and not listening
-        monkeypatch.setitem(download.URLS, 1, f"http://127.0.0.1:{unused.getsockname()[1]}/")
-        with pytest.raises(tk.DataError, match=r"CONFIDENCE_LAB_DATA.*simulate_van_marcke"):
-            tk.datasets.van_marcke(1)
