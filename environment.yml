@@ -7,12 +7,12 @@ dependencies:
   - altair=6.3
   - anywidget=0.11
   - beautifulsoup4=4.15
-  - charset-normalizer=3.5
   - ipywidgets=8.1
   - jupyterlab=4.6
   - lazy-loader=0.6
   - numba=0.68
   - numpy=2.5
+  - openpyxl=3.1
   - pandas=3.0
   - pillow=12.3
   - platformdirs=4.13
