@@ -19,9 +19,11 @@ dependencies:
   - pooch=1.9
   - pyarrow=25.0
   - python-calamine=0.6
+  - requests=2.34
   - scipy=1.18
   - statsmodels=0.15
   - tqdm=4.70
+  - urllib3=2.8
   - vl-convert-python=1.9
   - pip
   - pip:

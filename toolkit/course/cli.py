@@ -8,7 +8,7 @@ from toolkit.core.saving import check_writable, write_new
 from toolkit.core.shipped import shipped
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
-_COMMANDS = ("lab", "release", "grade", "warm-up")
+_COMMANDS = ("lab", "release", "grade", "warm-up", "download")
 
 
 def copy_lessons(folder: Path) -> tuple[int, int]:
@@ -71,6 +71,13 @@ def _warm_up(_: argparse.Namespace) -> None:
     vega_bundle()
 
 
+def _download(options: argparse.Namespace) -> None:
+    from toolkit.datasets.download import fetch
+
+    paths = fetch(options.experiment)
+    print(f"Experiment {options.experiment}'s {len(paths)} files are in {paths[0].parent}.")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("confidence-lab", description="With no command, runs 'lab'.")
     commands = parser.add_subparsers(dest="command")
@@ -90,6 +97,8 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--source", type=Path, help="a folder of your own assignments")
         command.add_argument("--overwrite", action="store_true")
     commands.add_parser("warm-up", help="compile the models ahead of time")
+    download = commands.add_parser("download", help="fetch Van Marcke et al.'s trials ahead of time")
+    download.add_argument("experiment", type=int, nargs="?", choices=(1, 2), default=1, help="the lessons use 1")
     return parser
 
 
@@ -104,6 +113,7 @@ def main(arguments: list[str] | None = None) -> None:
         elif others:
             parser.error(f"unknown options: {' '.join(others)}")
         else:
-            {"release": _release, "grade": _grade, "warm-up": _warm_up}[options.command](options)
+            commands = {"release": _release, "grade": _grade, "warm-up": _warm_up, "download": _download}
+            commands[options.command](options)
     except (ValueError, OSError) as error:
         sys.exit(f"confidence-lab: {error}")

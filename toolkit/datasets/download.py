@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-import pooch
+import platformdirs
 
 from toolkit.core.errors import DataError
 from toolkit.core.progress import track
@@ -15,7 +15,6 @@ URLS = {
     1: f"{_HOST}/ldc_paper/aeca90b8805b32df73be3d5c77d6f3c3ca6aba54/data/exp1/",
     2: f"{_HOST}/Prior-beliefs/7964df128ecbe4d1f6b50f136ac8299fabc7cc26/Data/Data_2/",
 }
-_TIMEOUT = 5
 
 
 def registry(experiment: int) -> dict[str, str | None]:
@@ -27,7 +26,7 @@ def registry(experiment: int) -> dict[str, str | None]:
 
 
 def folder_for(experiment: int) -> Path:
-    root = os.environ.get("CONFIDENCE_LAB_DATA") or pooch.os_cache("confidence-lab")
+    root = os.environ.get("CONFIDENCE_LAB_DATA") or platformdirs.user_cache_path("confidence-lab")
     return Path(root).expanduser() / f"van_marcke_exp{experiment}"
 
 
@@ -36,28 +35,37 @@ def is_downloaded(experiment: int) -> bool:
     return all((folder_for(experiment) / name).is_file() for name in registry(experiment))
 
 
-def _download(experiment: int, name: str, digest: str | None) -> None:
-    folder, url = folder_for(experiment), URLS[experiment]
-    try:
-        files = pooch.create(folder, url, registry={name: digest})
-        files.fetch(name, downloader=pooch.HTTPDownloader(timeout=_TIMEOUT))
-    except ValueError as error:
-        raise DataError(f"The download of {name} does not match its recorded hash. Try another network.") from error
-    except OSError as error:
-        raise DataError(
-            f"Experiment {experiment} is not in {folder}, and {name} could not be downloaded there "
-            f"({type(error).__name__}). Connect to the internet and try again; or copy the 50 files from {url} "
-            "to that folder (CONFIDENCE_LAB_DATA names its parent); or use simulated trials: "
-            f"datasets.simulate_van_marcke({experiment}, seed=1)."
-        ) from None
+def _failure(experiment: int, name: str, cause: str) -> DataError:
+    files, folder = registry(experiment), folder_for(experiment)
+    n_saved = sum((folder / other).is_file() for other in files)
+    progress = f"{n_saved} of the {len(files)} files are saved, and will not be fetched again. " if n_saved else ""
+    return DataError(
+        f"Experiment {experiment}'s {name} could not be downloaded to {folder}. {cause} {progress}"
+        f"You can also copy the files to that folder from another computer or from {URLS[experiment]} "
+        "(CONFIDENCE_LAB_DATA names the folder's parent), or use simulated trials: "
+        f"datasets.simulate_van_marcke({experiment}, seed=1)."
+    )
+
+
+def _download(experiment: int, absent: dict[str, str | None]) -> None:
+    if os.environ.get("CONFIDENCE_LAB_OFFLINE"):
+        raise _failure(experiment, next(iter(absent)), "CONFIDENCE_LAB_OFFLINE is set. Unset it to allow downloads.")
+    from toolkit.datasets.transfer import Downloader, TransferError  # slow to import, and seldom needed
+
+    with Downloader() as downloader:
+        for name, digest in track(absent.items(), len(absent), "Downloading"):
+            try:
+                downloader.save(URLS[experiment], name, digest, folder_for(experiment))
+            except TransferError as error:
+                raise _failure(experiment, name, str(error)) from None
 
 
 def fetch(experiment: int) -> list[Path]:
+    """The paths of that experiment's files, after downloading those that are not on disk."""
     files, folder = registry(experiment), folder_for(experiment)
-    absent = [name for name in files if not (folder / name).is_file()]
-    pooch.get_logger().setLevel("WARNING")  # the bar says it
-    for name in track(absent, len(absent), "Downloading"):
-        _download(experiment, name, files[name])
+    absent = {name: digest for name, digest in files.items() if not (folder / name).is_file()}
+    if absent:
+        _download(experiment, absent)
     for name, digest in files.items():
         if digest and hashlib.sha256((folder / name).read_bytes()).hexdigest() != digest:
             raise DataError(f"{folder / name} differs from the authors' file. Move it away to download it again.")
