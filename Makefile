@@ -32,15 +32,16 @@ replication: .venv/.lab  ## rewrite docs/replication.md
 calibration: .venv/.lab  ## rewrite docs/calibration.md
 	$(BIN)/python -m scripts.calibration
 
-$(BIN)/python:
+# pip comes last: where Python's venv package is missing, a first try leaves a python without it.
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
-.venv/.lab: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.lab: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv. This takes a few minutes, once."
 	$(INSTALL) .
 	touch $@
 
-.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[dev]'
 	touch $@ .venv/.lab
