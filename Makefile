@@ -35,6 +35,7 @@ calibration: .venv/.lab  ## rewrite docs/calibration.md
 # pip comes last: where Python's venv package is missing, a first try leaves a python without it.
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=...")'
+	@$(PYTHON) -c 'import platform, sys; sys.exit((platform.system(), platform.machine()) == ("Darwin", "x86_64") and "numba has no wheel for Intel Macs: install with conda, as README.md says.")'
 	$(PYTHON) -m venv .venv
 
 .venv/.lab: pyproject.toml constraints.txt | $(BIN)/pip
