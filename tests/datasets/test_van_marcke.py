@@ -70,9 +70,13 @@ def test_experiment_2_is_downloaded_once_and_read(remote):
     guessing = (truth.participant == 12) & (truth.task == "letters")
     truth.loc[guessing, "correct"] = truth.trial[guessing] % 2 == 0
     truth["feedback"] = truth.correct.astype(float).where(truth.phase == "training")
+    first = (truth.participant == 1) & (truth.trial <= 4)
+    truth.loc[first, "rt"] = np.tile([0.09, 0.15, 4.5, 5.1], 6)
     write_raw_files(remote[0], truth)
     pd.testing.assert_frame_equal(tk.datasets.van_marcke(2, clean=False), truth, check_dtype=False, atol=6e-4)
     trials = tk.datasets.van_marcke(2)
+    kept = trials[(trials.participant == 1) & (trials.trial <= 4)].groupby("phase").rt
+    assert kept.apply(set).to_dict() == {"training": {4.5}, "test": {0.15, 4.5}}  # the authors' windows
     assert len(remote[1]) == 50
     assert set(range(1, 51)) - set(trials.participant) == {12}
     assert tk.fit_beliefs(trials).table.groupby("condition").subjective_drift.mean().is_monotonic_increasing

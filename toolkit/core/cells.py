@@ -30,6 +30,13 @@ def group_codes(table: pd.DataFrame, names: list[str]) -> tuple[Array, dict[str,
     return codes, keys
 
 
+def varies_within(table: pd.DataFrame, name: str, by: list[str]) -> bool:
+    """Whether some group of `by` holds more than one value of this column."""
+    if name in by or name not in getattr(table, "columns", ()):
+        return False
+    return bool(group_codes(table, [*by, name])[0].max() > group_codes(table, by)[0].max())
+
+
 def group_labels(keys: dict[str, pd.Index]) -> list[str]:
     """Such as "easy" or "positive_easy". With no columns there is one group, with an empty label."""
     return ["_".join(map(str, values)) for values in zip(*keys.values(), strict=True)] or [""]

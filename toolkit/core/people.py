@@ -14,9 +14,12 @@ PERSON = "participant"
 
 def mixes_people(trials: pd.DataFrame, by: list[str]) -> bool:
     """Whether some cell of `by` holds more than one participant."""
-    if PERSON in by or PERSON not in getattr(trials, "columns", ()):
-        return False
-    return bool(cells.group_codes(trials, [*by, PERSON])[0].max() > cells.group_codes(trials, by)[0].max())
+    return cells.varies_within(trials, PERSON, by)
+
+
+def units(trials: pd.DataFrame, by: list[str], pool: bool) -> list[str]:
+    """The columns whose combinations are analysed separately: `by`, and the participant if it would mix them."""
+    return [*by, PERSON] if not pool and mixes_people(trials, by) else by
 
 
 def mean_estimates(by_participant: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:

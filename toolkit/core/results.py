@@ -20,6 +20,10 @@ def is_simulated(table: pd.DataFrame) -> bool:
     return "simulated" in table.columns and bool(table["simulated"].any())
 
 
+def marked(table: pd.DataFrame, simulated: bool) -> pd.DataFrame:
+    return table.assign(simulated=True) if simulated else table
+
+
 def labelled(title: str, simulated: bool) -> str:
     return f"{title} (simulated data)" if simulated else title
 

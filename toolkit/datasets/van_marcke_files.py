@@ -13,11 +13,13 @@ from toolkit.core.code_text import call_text
 from toolkit.core.errors import DataError
 from toolkit.datasets.download import fetch
 from toolkit.input.audit import Audit
-from toolkit.input.cleaning import clean_trials
+from toolkit.input.cleaning import Windows, clean_trials
 
 _CONDITION = {1: "selfconf", 2: "traindiffcond"}
 _DIFFICULTY = {1: "difflevel", 2: "trialdifflevel"}
 _CONDITION_CODES = {1: ("lowSC", "mediumSC", "highSC"), 2: protocol.DIFFICULTIES}
+# Experiment 1's reproduces the preprint's statistics. Experiment 2's are in the authors' 1_preprocessing.R.
+_RT_WINDOWS: dict[int, Windows] = {1: (0.1, 4.0), 2: {"training": (0.2, 5.0), "test": (0.1, 5.0)}}
 _NUMBERS = ("block", "withinblocktrial", "rt", "cor", "cj", "RTconf")
 
 
@@ -89,4 +91,4 @@ def van_marcke(experiment: int, *, clean: bool = True) -> pd.DataFrame:
     trials = _tidy(raw[raw["running"] != ""], experiment)
     code = call_text("datasets.van_marcke", str(experiment), clean=False)
     trials = Audit().finish(trials, f"data = {code}", quiet=True)
-    return clean_trials(trials, rt_window=(0.1, 4.0), above_chance="task", quiet=True) if clean else trials
+    return clean_trials(trials, rt_window=_RT_WINDOWS[experiment], above_chance="task", quiet=True) if clean else trials
