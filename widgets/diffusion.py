@@ -11,6 +11,7 @@ from toolkit.charts.library import alt
 from toolkit.core.results import is_simulated
 from toolkit.core.types import Array
 from toolkit.diffusion.design import Design
+from toolkit.diffusion.maximum_likelihood import loglik_at
 from toolkit.diffusion.model import DDM
 from toolkit.diffusion.quantile_fit import proportions_table
 from widgets.explorer import Explorer, Frame, Slider, named
@@ -79,7 +80,7 @@ class FitByHand(Explorer):
 
     def frame(self, **settings: float) -> Frame:
         ddm = DDM(**settings)
-        loglik = self.design.loglik(0, np.array([ddm.bound, ddm.non_decision, ddm.drift]))
+        loglik = loglik_at(self.design, np.array([ddm.bound, ddm.non_decision, ddm.drift]))
         observed = self.design.n_correct[0] / self.design.n[0]
         readout = f"Log-likelihood {loglik:.1f}. Accuracy: model {ddm.accuracy:.0%}, trials {observed:.0%}."
         return Frame({"density": _densities(ddm, self.times)}, readout, ddm, ddm_code(ddm))

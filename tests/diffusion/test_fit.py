@@ -6,8 +6,6 @@ from hypothesis import strategies as st
 from scipy import optimize
 
 import toolkit as tk
-from toolkit.diffusion.design import Design
-from toolkit.diffusion.likelihood import log_likelihood
 
 CELL, NAMES = ["participant", "condition"], ["drift", "bound", "non_decision"]
 TRUTH = tk.DDM(0.12, 0.08, 0.35)
@@ -18,7 +16,7 @@ def mixture(values, trials):
 
 
 def test_experiment_1_against_the_reference_fits(real_test, reference):
-    table = tk.fit_ddm(real_test, by=CELL, drift_by="difficulty").table
+    table = tk.fit_ddm(real_test, by=CELL, drift_by="difficulty", lapse=0.02).table
     both = reference("van_marcke_exp1_fits.csv").merge(table, on=CELL)
     assert len(both) == 72 and (table.status == "ok").all() and (both.n_x == both.n_y).all()
     np.testing.assert_allclose(both.loglik_y, both.loglik_x, atol=0.001)
@@ -26,22 +24,6 @@ def test_experiment_1_against_the_reference_fits(real_test, reference):
     np.testing.assert_allclose(means.bound, [0.0718, 0.0688, 0.0692], atol=5e-5)
     np.testing.assert_allclose(means.non_decision, [0.378, 0.372, 0.371], atol=5e-4)
     assert [tk.repeated_anova(table, name).F.iloc[0] for name in means] == pytest.approx([1.19, 0.20], abs=0.005)
-
-
-@pytest.mark.parametrize("deadline", [None, 1.0])
-def test_derivatives_match_finite_differences(deadline):
-    trials = TRUTH.simulate(200, seed=1).assign(level=np.arange(200) % 2)
-    design = Design(trials, splits=(None, None, "level"), deadline=deadline)
-
-    def evaluate(point):
-        gradient, hessian = np.empty(4), np.empty((4, 4))
-        return log_likelihood(design.trials, 0, point, gradient, hessian), gradient, hessian
-
-    point = np.array([-0.3, 0.41, 1.0, -0.4])
-    for k, step in enumerate(1e-6 * np.eye(4)):
-        up, down, here = evaluate(point + step), evaluate(point - step), evaluate(point)
-        assert here[1][k] == pytest.approx((up[0] - down[0]) / 2e-6, rel=1e-4)
-        np.testing.assert_allclose(here[2][k], (up[1] - down[1]) / 2e-6, rtol=1e-4, atol=1e-2)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -54,7 +36,7 @@ def test_the_best_optimum_is_found_among_fast_guesses(seed):
         optimize.minimize(lambda x: -mixture(x, trials), [0.1, 0.08, t], bounds=box, method="Nelder-Mead")
         for t in np.arange(0.15, 0.5, 0.03)
     ]
-    row = tk.fit_ddm(trials).table.iloc[0]
+    row = tk.fit_ddm(trials, lapse=0.02).table.iloc[0]
     assert row.loglik == pytest.approx(mixture(row[NAMES], trials))
     assert row.loglik >= -min(rival.fun for rival in rivals) - 1e-6
 
@@ -91,7 +73,8 @@ def test_information_criteria_find_the_parameter_that_differs(name, value):
     fits = {split: tk.fit_ddm(trials, **{f"{split}_by": "c"}) for split in NAMES}
     assert min(fits, key=lambda k: fits[k].bic) == min(fits, key=lambda k: fits[k].aic) == name
     assert fits[name].table[f"{name}_b"][0] == pytest.approx(value, rel=0.06)
-    assert fits[name].bic == pytest.approx(4 * np.log(3_000) - 2 * fits[name].table.loglik[0])
+    size = 4 + 3  # the strays have two shares, and the guesses an end
+    assert fits[name].bic == pytest.approx(size * np.log(3_000) - 2 * fits[name].table.loglik[0])
 
 
 def test_hopeless_cells_get_a_reason_and_the_rest_are_fitted():

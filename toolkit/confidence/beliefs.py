@@ -1,35 +1,48 @@
 """From training feedback to a subjective drift, and from that to test confidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from toolkit.confidence import subjective_drift as solve
 from toolkit.confidence.phases import Cell, Phases
+from toolkit.core import people
 from toolkit.core.cells import keyed_table
-from toolkit.core.checks import check_choice
+from toolkit.core.checks import as_names, check_choice
 from toolkit.core.drawing import Drawing
 from toolkit.core.parallel import batches, run_jobs
-from toolkit.core.results import Result, is_simulated
+from toolkit.core.results import Result, is_simulated, marked
+from toolkit.core.rt_window import Window
 from toolkit.core.types import Columns, Seed
 from toolkit.diffusion.conventions import CONVENTION
 from toolkit.diffusion.fit import status_notes
 from toolkit.diffusion.post_decision import mean_confidence
+from toolkit.diffusion.recording import Recording
+
+_MEASURES = ["subjective_drift", "predicted_confidence"]
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class BeliefFit(Result):
-    """A row per cell. `by_difficulty` has the predicted confidence at each difficulty level."""
+    """A row per cell. `by_difficulty` has the predicted confidence at each difficulty level.
+
+    Where a cell holds several people, it has their means; `by_participant` then has their own rows, and
+    `estimates` the means' 95% t intervals.
+    """
 
     by_difficulty: pd.DataFrame
+    by_participant: pd.DataFrame | None
+    estimates: pd.DataFrame | None
 
 
 def _subjective_drift(cell: Cell, rng: np.random.Generator | None) -> float:
     if rng is not None:
         return solve.search_subjective_drift(cell.training.bound, cell.training.drifts, cell.times, cell.feedback, rng)
-    targets = [[1.0], [0.0]] if cell.feedback.is_accuracy else [[cell.mean_feedback]] * 2
-    return float(solve.best_subjective_drift(cell.evidence(cell.training), *np.array(targets))[0])
+    targets = cell.feedback.after_correct[None], cell.feedback.after_error[None]
+    return float(solve.best_subjective_drift(cell.evidence(cell.training), *targets)[0])
 
 
 def fit_beliefs(
@@ -37,28 +50,40 @@ def fit_beliefs(
     by: Columns = ("participant", "condition"),
     *,
     drift_by: Columns = "difficulty",
+    phases: Sequence[Any] | None = None,
+    deadline: float | None = None,
+    rt_window: Window | None = None,
+    lapse: float | None = None,
+    pool: bool = False,
+    right_against_wrong: bool = False,
     method: str = "exact",
     seed: Seed = None,
     threads: int | None = None,
 ) -> BeliefFit:
     """Infer each cell's subjective drift from its training feedback, and predict test confidence.
 
-    No rating is read. The trials need `phase` ("training" or "test"), `rt`, `correct`, `feedback`
-    (0 to 1, in training) and `confidence_rt` (in the test). Feedback that equals `correct` on every
-    trial is trial feedback, and is paired with the outcome of the model's own trial.
+    No rating is read. The trials need `phase`, `rt`, `correct`, `feedback` (0 to 1, in training) and
+    `confidence_rt` (in the test). As far as feedback follows the outcome and the difficulty of single trials
+    within a `block`, it is paired with those of the model's own trials.
 
-    `method="exact"` treats Eq. 2 as an integral. `method="search"` is the paper's simulation, and takes a `seed`.
+    Parameters
+    ----------
+    phases : the names of the training and the test phase, if they are not "training" and "test".
+    by, drift_by, deadline, rt_window, lapse, pool, right_against_wrong : as in `fit_ddm`.
+    method : "exact" treats Eq. 2 as an integral. "search" is the paper's simulation, and takes a `seed`.
     """
     check_choice("method", method, ("exact", "search"))
-    phases = Phases(trials, by, drift_by, threads)
-    n_cells = len(phases.cells)
+    by, recording = as_names(by), Recording(lapse, deadline, rt_window, right_against_wrong)
+    units = people.units(trials, by, pool)
+    fitted = Phases(trials, units, drift_by, phases, recording, threads)
+    n_cells = len(fitted.cells)
     streams = np.random.default_rng(seed).spawn(n_cells) if method == "search" else [None] * n_cells
-    belief, predicted = np.full(n_cells, np.nan), np.full((n_cells, phases.fit.values.shape[1] - 2), np.nan)
+    belief, predicted = np.full(n_cells, np.nan), np.full((n_cells, fitted.n_levels), np.nan)
     overall, status = np.full(n_cells, np.nan), np.empty(n_cells, object)
 
     def fit(batch: range) -> None:
         for k in batch:
-            cell = phases.cells[k]
+            cell = fitted.cells[k]
             if isinstance(cell, str):
                 status[k] = cell
                 continue
@@ -69,19 +94,26 @@ def fit_beliefs(
             status[k] = "on a limit: subjective_drift" if on_limit and cell.status == "ok" else cell.status
 
     run_jobs(fit, batches(n_cells, 12), "Beliefs", threads=threads)
-    table = keyed_table(phases.keys, {"subjective_drift": belief, "predicted_confidence": overall, "status": status})
+    table = keyed_table(fitted.keys, {"subjective_drift": belief, "predicted_confidence": overall, "status": status})
     cell, level = np.nonzero(~np.isnan(predicted))
-    keys = {name: key[cell] for name, key in phases.keys.items()} | {
-        name: key[level] for name, key in phases.levels.items()
+    keys = {name: key[cell] for name, key in fitted.keys.items()} | {
+        name: key[level] for name, key in fitted.levels.items()
     }
     by_difficulty = pd.DataFrame({**keys, "predicted_confidence": predicted[cell, level]})
-    simulated = is_simulated(trials)
-    names = list(phases.keys)
+    notes, simulated = [CONVENTION, *fitted.notes, *status_notes(status)], is_simulated(trials)
+    draw = Drawing("panels", table, by[-1] if by else "status", _MEASURES)
+    by_participant = estimates = None
+    if units != by:
+        estimates = marked(people.mean_estimates(table, by, _MEASURES), simulated)
+        table, by_participant = people.group_table(table, by, _MEASURES, []), marked(table, simulated)
+        notes.append(people.SUMMARY_NOTE)
     return BeliefFit(
         title="Subjective drift and predicted test confidence",
         table=table,
-        notes=[CONVENTION, *phases.fit.design.notes(), *status_notes(status)],
+        notes=notes,
         simulated=simulated,
-        draw=Drawing("panels", table, names[-1] if names else "status", ["subjective_drift", "predicted_confidence"]),
-        by_difficulty=by_difficulty.assign(simulated=True) if simulated else by_difficulty,
+        draw=draw,
+        by_difficulty=marked(by_difficulty, simulated),
+        by_participant=by_participant,
+        estimates=estimates,
     )

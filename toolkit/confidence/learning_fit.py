@@ -1,6 +1,8 @@
 """Do a prior belief and forgetting remove the model's overshoot, for people it has not seen?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,11 +10,14 @@ from scipy.optimize import least_squares
 
 from toolkit.confidence.learning import MAX_FORGETTING, MAX_PRIOR_WEIGHT, BeliefLearner
 from toolkit.confidence.learning_task import LearningTask
+from toolkit.confidence.phases import Phases
 from toolkit.confidence.protocol import N_RATINGS
 from toolkit.core.checks import check_count
 from toolkit.core.drawing import Drawing
 from toolkit.core.results import Result, is_simulated
+from toolkit.core.rt_window import Window
 from toolkit.core.types import Array, Columns, Seed
+from toolkit.diffusion.recording import Recording
 
 # Which of (prior_belief, log(1 + prior_weight), forgetting) each model may change.
 _MODELS = {"paper": [], "forgetting": [2], "prior": [0, 1], "prior and forgetting": [0, 1, 2]}
@@ -55,14 +60,20 @@ def fit_learning(
     drift_by: Columns = "difficulty",
     n_ratings: int = N_RATINGS,
     folds: int = 4,
+    phases: Sequence[Any] | None = None,
+    deadline: float | None = None,
+    rt_window: Window | None = None,
+    lapse: float | None = None,
+    right_against_wrong: bool = False,
     seed: Seed = None,
 ) -> LearningFit:
     """Fit one `BeliefLearner` to everyone's test ratings, and cross-validate it over participants.
 
-    The trials are those of `fit_beliefs`, with `confidence` ratings from 1 to `n_ratings` and a `trial`
-    number within each phase. The effect is mean confidence after the best feedback minus after the worst.
+    The trials and options are those of `fit_beliefs`, with `confidence` ratings from 1 to `n_ratings` and a
+    `trial` number within each phase. The effect is mean confidence after the best feedback minus after the worst.
     """
-    task = LearningTask(trials, drift_by, n_ratings)
+    recording = Recording(lapse, deadline, rt_window, right_against_wrong)
+    task = LearningTask(Phases(trials, ["participant", "condition"], drift_by, phases, recording, None), n_ratings)
     n_people = task.participant.max() + 1
     folds = check_count("folds", folds, 2, n_people)
     fold = (np.random.default_rng(seed).permutation(n_people) % folds)[task.participant]

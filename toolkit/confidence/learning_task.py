@@ -9,29 +9,33 @@ from toolkit.confidence.protocol import rating_to_probability
 from toolkit.confidence.subjective_drift import best_subjective_drift
 from toolkit.core import cells
 from toolkit.core.errors import DataError
-from toolkit.core.types import Array, Columns, Seed
+from toolkit.core.types import Array, Seed
 from toolkit.diffusion.post_decision import mean_confidence
-from toolkit.statistics.ratings import rating_levels
+from toolkit.statistics.ratings import check_direction, rank_sums, rating_levels
 
 _BELIEFS = np.linspace(0.5, 1, 51)
 _PERIODS = 6
 
 
 def _confidence_by_belief(cell: Cell) -> Array:
-    """Eq. 2 with a belief in place of feedback, then test confidence: a row per difficulty."""
-    subjective_drifts = best_subjective_drift(cell.evidence(cell.training), _BELIEFS, _BELIEFS)
+    """Eq. 2 with a belief in place of feedback, then test confidence: a row per difficulty.
+
+    The belief replaces the feedback's mean. How feedback followed single trials stays as it was.
+    """
+    change = _BELIEFS[:, None] - cell.feedback.mean
+    targets = cell.feedback.after_correct + change, cell.feedback.after_error + change
+    subjective_drifts = best_subjective_drift(cell.evidence(cell.training), *targets)
     return mean_confidence(cell.evidence(cell.test), subjective_drifts).T
 
 
 class LearningTask:
     """Arrays named `observed`, `participant` and so on have one entry per rated test trial."""
 
-    def __init__(self, trials: pd.DataFrame, drift_by: Columns, n_ratings: int) -> None:
-        phases = Phases(trials, ["participant", "condition"], drift_by, None)
+    def __init__(self, phases: Phases, n_ratings: int) -> None:
+        trials, level = phases.trials, phases.level
         number, rating = cells.numbers(trials, "trial"), cells.numbers(trials, "confidence")
         rating_levels(rating, phases.cell_of_row, n_ratings, bins=n_ratings)
-        design, level = phases.fit.design, np.full(len(trials), -1)
-        level[design.rows] = design.trials.segment_parameters[design.segment_of_trial, 2] - 2
+        check_direction(rank_sums(rating, phases.correct, phases.cell_of_row))
         usable = [cell for cell in phases.cells if isinstance(cell, Cell)]
         runs, clocks, curves, curve_of_row = [], [], list[Array](), np.full(len(trials), -1)
         for cell in usable:
@@ -61,7 +65,9 @@ class LearningTask:
         self._period_length = np.ceil(number[self._rows].max() / _PERIODS)
         self._period = ((number[self._rows] - 1) // self._period_length).astype(int)
         skipped = len(phases.cells) - len(usable)
-        self.notes = [f"Left out: {skipped} cells that could not be fitted."] * (skipped > 0) + design.notes()
+        self.notes = list(phases.notes)
+        if skipped:
+            self.notes.append(f"Left out: {skipped} cells that could not be fitted.")
 
     def predict(self, learner: BeliefLearner) -> Array:
         """Expected confidence on each rated test trial."""

@@ -1,11 +1,10 @@
 """The subjective drift whose confidence best matches feedback (Eq. 2): exactly, or by the paper's search."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from toolkit.confidence.feedback import Feedback
 from toolkit.core.checks import check_range
 from toolkit.core.types import Array
 from toolkit.diffusion.model import DDM, check_times
@@ -21,14 +20,19 @@ _PAPER_REPEATS = 24
 
 def _losses(evidence: Evidence, after_correct: Array, after_error: Array) -> Array:
     """Eq. 2 less the mean squared feedback, with a row per pair of targets and a column per candidate."""
-    correct, error = evidence.correct.mean(axis=0), evidence.error.mean(axis=0)
-    table = confidence_table(CANDIDATES, evidence.values)
-    matched = np.outer(after_correct, table @ correct) + np.outer(after_error, table @ error)
-    return table**2 @ (correct + error) - 2 * matched
+    table, n_levels = confidence_table(CANDIDATES, evidence.values), len(evidence.correct)
+    matched = 0.0
+    for targets, chances in ((after_correct, evidence.correct), (after_error, evidence.error)):
+        by_level = np.broadcast_to(targets.reshape(len(targets), -1), (len(targets), n_levels))
+        matched = matched + by_level @ (chances @ table.T) / n_levels
+    return table**2 @ (evidence.correct + evidence.error).mean(axis=0) - 2 * matched
 
 
 def best_subjective_drift(evidence: Evidence, after_correct: Array, after_error: Array) -> Array:
-    """For each pair of mean feedback after a correct response and after an error, the minimiser of Eq. 2."""
+    """For each pair of mean feedback after a correct response and after an error, the minimiser of Eq. 2.
+
+    A second axis gives each level of difficulty its own feedback.
+    """
     loss = _losses(evidence, after_correct, after_error)
     lowest = loss.argmin(axis=1)
     middle = lowest.clip(2, CANDIDATES.size - 3)
@@ -52,26 +56,18 @@ def belief_from_feedback(ddm: DDM, feedback: float, confidence_rt: ArrayLike) ->
     return belief, pd.Series(gaps, pd.Index(CANDIDATES, name="subjective_drift"), name="gap")
 
 
-class Feedback(NamedTuple):
-    """What one cell was told on each training trial."""
-
-    value: Array
-    spread: Array  # half the range it was drawn from, where only its expected value is known
-    is_accuracy: bool
-
-
 def search_subjective_drift(
     bound: float, drifts: Array, times: Array, feedback: Feedback, rng: np.random.Generator
 ) -> float:
     """The paper's route: simulate each trial 24 times, try 500 values, smooth the errors by LOWESS."""
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
-    n = _PAPER_REPEATS * feedback.value.size
+    n = _PAPER_REPEATS * feedback.residual.size
     level = np.arange(n) % drifts.size
     correct = rng.random(n) < np.array([DDM(drift, bound).accuracy for drift in drifts])[level]
     evidence = draw_evidence(correct, drifts[level], bound, rng.choice(times, n), rng)
-    told = feedback.value.repeat(_PAPER_REPEATS) + feedback.spread.repeat(_PAPER_REPEATS) * rng.uniform(-1, 1, n)
-    target = correct if feedback.is_accuracy else told
+    scatter = feedback.residual.repeat(_PAPER_REPEATS) + feedback.spread.repeat(_PAPER_REPEATS) * rng.uniform(-1, 1, n)
+    target = np.where(correct, feedback.after_correct[level], feedback.after_error[level]) + scatter
     errors = [
         ((confidence_table(part, evidence) - target) ** 2).mean(axis=1) for part in np.split(_PAPER_CANDIDATES, 25)
     ]

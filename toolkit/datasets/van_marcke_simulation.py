@@ -11,9 +11,9 @@ from toolkit.confidence.rater import Rater, literal_criteria
 from toolkit.confidence.subjective_drift import best_subjective_drift
 from toolkit.core.checks import check_choice, check_count, check_range
 from toolkit.core.types import Array, Seed
-from toolkit.diffusion.design import LAPSE
 from toolkit.diffusion.model import DDM, label_responses
 from toolkit.diffusion.post_decision import final_evidence
+from toolkit.diffusion.strays import USUAL_LAPSE
 
 # Typical values: Experiment 1's from fits to its trials, Experiment 2's from its printed training accuracy.
 _DRIFTS = {1: np.array([0.04, 0.15, 0.22]), 2: np.array([0.03, 0.1, 0.23])}
@@ -65,7 +65,7 @@ class Experiment:
             rater, rows = Rater(DDM(drift, bound, non_decision, belief), 1, _READ_OUT_NOISE, criteria), level == k
             rt[rows], correct[rows] = rater.ddm.draw(rows.sum(), rng)
             rating[rows] = rater.rate(correct[rows], times[rows], rng)
-        guessed, slipped = rng.random((2, level.size)) < LAPSE
+        guessed, slipped = rng.random((2, level.size)) < USUAL_LAPSE
         rt[guessed], correct[guessed] = (rng.uniform(0, rt.max(), guessed.sum()), rng.random(guessed.sum()) < 0.5)
         rating[slipped] = rng.integers(1, protocol.N_RATINGS + 1, slipped.sum())
         columns = {"difficulty": level, **label_responses(correct, rng), "correct": correct, "rt": rt}

@@ -16,8 +16,10 @@ from toolkit.core.results import Result
 from toolkit.core.types import Array, Seed
 from toolkit.diffusion import conventions, first_passage, post_decision, readout, sampling, walk
 from toolkit.diffusion.conventions import NOISE
-from toolkit.diffusion.design import LAPSE, MAX_BOUND, MIN_BOUND, Design
+from toolkit.diffusion.design import MAX_BOUND, MIN_BOUND, Design
+from toolkit.diffusion.maximum_likelihood import loglik_at
 from toolkit.diffusion.readout import MAX_DRIFT
+from toolkit.diffusion.recording import Recording
 
 MAX_TRIALS = 50_000_000
 _MAX_PATH_POINTS = 20_000_000
@@ -116,9 +118,13 @@ class DDM:
         sampling.to_quantiles(values.reshape(-1), *self._scaled)
         return values if values.ndim else float(values)
 
-    def loglik(self, trials: pd.DataFrame, lapse: float = LAPSE) -> float:
-        """The log-likelihood that `fit_ddm` maximises."""
-        return Design(trials, lapse=lapse).loglik(0, np.array([self.bound, self.non_decision, self.drift]))
+    def loglik(self, trials: pd.DataFrame, lapse: float | None = None, **options: Any) -> float:
+        """The log-likelihood that `fit_ddm` maximises, with the shares of guesses and pauses that suit these trials.
+
+        It takes that function's `lapse`, `deadline`, `rt_window` and `right_against_wrong`.
+        """
+        design = Design(trials, recording=Recording(lapse, **options))
+        return loglik_at(design, np.array([self.bound, self.non_decision, self.drift]))
 
     def draw(self, n: int, rng: np.random.Generator, time_step: float | None = None) -> tuple[Array, Array]:
         """Response times and outcomes as arrays: exact, or by a random walk with this time step."""

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from toolkit.core.kernels import kernel
+from toolkit.core.parallel import stop_if_abandoned
 from toolkit.core.types import Array
 from toolkit.core.vector_math import exp, logistic
 from toolkit.diffusion.conventions import NOISE
 from toolkit.diffusion.first_passage import accuracy
 
 _STEP = 0.07
+_TIMES_PER_CALL = 100_000  # a kernel cannot be interrupted, so none may run for long
 
 
 class Evidence(NamedTuple):
@@ -51,7 +53,10 @@ def final_evidence(bound: float, drifts: Array, times: Array) -> Evidence:
     offsets, widths = narrowest * np.sinh(x), np.cosh(x)
     after_correct = np.zeros((drifts.size, x.size))
     for row, drift in zip(after_correct, drifts, strict=True):
-        _spread(offsets, widths, drift, distinct, counts / times.size, row)
+        for start in range(0, distinct.size, _TIMES_PER_CALL):
+            part = slice(start, start + _TIMES_PER_CALL)
+            _spread(offsets, widths, drift, distinct[part], counts[part] / times.size, row)
+            stop_if_abandoned()
     share = np.array([[accuracy(drift / NOISE, bound / NOISE)] for drift in drifts])
     return Evidence(bound + offsets, share * after_correct, (1 - share) * after_correct[:, ::-1])
 

@@ -7,6 +7,7 @@ from toolkit.core.types import Array
 from toolkit.diffusion.conventions import NOISE
 from toolkit.diffusion.design import KINDS, Design
 from toolkit.diffusion.first_passage import accuracy, decided
+from toolkit.diffusion.likelihood import GUESS
 from toolkit.diffusion.quantile_fit import QUANTILES
 from toolkit.diffusion.sampling import to_quantiles
 
@@ -20,16 +21,19 @@ def segment_keys(design: Design, segments: Array) -> dict[str, pd.Index]:
     return keys
 
 
-def predictive_table(design: Design, values: Array) -> pd.DataFrame:
-    """Observed against fitted, without lapses. Outcomes with under five trials get no quantiles."""
+def predictive_table(design: Design, points: Array, values: Array) -> pd.DataFrame:
+    """Observed against fitted, without guesses. Outcomes with under five trials get no quantiles."""
+    design = design.without_guesses(np.where(np.isnan(values).all(axis=1, keepdims=True), np.nan, points))
     trials, rows, segments = design.trials, [], list[int]()
     for segment, cell in enumerate(design.cell_of_segment):
-        bound, non_decision, drift = values[cell, trials.segment_parameters[segment]] / (NOISE, 1, NOISE)
+        bound, non_decision, drift = values[cell, trials.segment_parameters[segment, :GUESS]] / (NOISE, 1, NOISE)
         if np.isnan(bound):
             continue
         span = slice(*trials.segment_starts[segment : segment + 2])
         rt, correct = trials.rt[span], trials.sign[span] > 0
-        fitted = QUANTILES * decided((trials.deadline - non_decision) / bound**2, abs(drift * bound))[0]
+        ends = (trials.segment_windows[segment] - non_decision) / bound**2
+        before, by_end = (decided(end, abs(drift * bound))[0] for end in ends)
+        fitted = before + QUANTILES * (by_end - before)
         to_quantiles(fitted, drift, bound, non_decision)
         rows.append(("accuracy", np.nan, correct.mean(), accuracy(drift, bound)))
         for measure, times in {"correct RT": rt[correct], "error RT": rt[~correct]}.items():

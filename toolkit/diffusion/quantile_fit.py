@@ -14,8 +14,10 @@ from toolkit.core.parallel import run_jobs, stop_if_abandoned
 from toolkit.core.random_streams import new_stream, uniform
 from toolkit.core.types import Array, Seed
 from toolkit.diffusion.design import Design
-from toolkit.diffusion.first_passage import accuracy, decided
-from toolkit.diffusion.maximum_likelihood import Optima, empty_optima
+from toolkit.diffusion.first_passage import accuracy
+from toolkit.diffusion.likelihood import BOUND, DRIFT, NON_DECISION, log_likelihood
+from toolkit.diffusion.maximum_likelihood import Optima
+from toolkit.diffusion.truncation import chance_within
 from toolkit.diffusion.walk import TIME_STEP, walk
 
 QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
@@ -26,6 +28,7 @@ class Bins(NamedTuple):
     """Indexed by segment, outcome (correct, error) and bin."""
 
     parameters: Array
+    windows: Array
     edges: Array
     observed: Array
     max_steps: int
@@ -44,28 +47,34 @@ def observed_bins(design: Design, cell: int) -> Bins:
                 edges[k, outcome] = np.quantile(rt, QUANTILES)
             counts = np.bincount(np.searchsorted(edges[k, outcome], rt), minlength=6)
             observed[k, outcome] = counts / (rows.stop - rows.start)
-    return Bins(trials.segment_parameters[first:last], edges, observed, int(2 * trials.longest[cell] / TIME_STEP))
+    max_steps = int(2 * design.slowest[cell] / TIME_STEP)
+    return Bins(trials.segment_parameters[first:last], trials.segment_windows[first:last], edges, observed, max_steps)
 
 
 @kernel
 def _predict(bins: Bins, k: int, point: Array, walks: int, stream: np.uint64, predicted: Array) -> np.uint64:
     """Segment `k`'s share of trials in each bin: from random walks, or exactly if `walks` is 0."""
     where, edges = bins.parameters[k], bins.edges[k]
-    bound, non_decision, drift = math.exp(point[where[0]]), point[where[1]], point[where[2]]
+    bound, non_decision, drift = math.exp(point[where[BOUND]]), point[where[NON_DECISION]], point[where[DRIFT]]
+    low, high = bins.windows[k, 0], bins.windows[k, 1]
     predicted.fill(0.0)
     for _ in range(walks):
         steps, position, stream = walk(drift, bound, TIME_STEP, bins.max_steps, stream)
-        outcome, slot = int(position < 0), 0
-        while slot < 5 and non_decision + steps * TIME_STEP > edges[outcome, slot]:
+        rt, outcome, slot = non_decision + steps * TIME_STEP, int(position < 0), 0
+        while slot < 5 and rt > edges[outcome, slot]:
             slot += 1
-        predicted[outcome, slot] += 1.0 / walks
+        if low <= rt <= high:
+            predicted[outcome, slot] += 1.0
     for outcome in range(0 if walks else 2):
         share, before = accuracy(-drift if outcome else drift, bound), 0.0
         for slot in range(6):
-            by_now = 1.0
-            if slot < 5 and math.isfinite(edges[outcome, slot]):
-                by_now = decided((edges[outcome, slot] - non_decision) / bound**2, abs(drift * bound))[0]
+            end = min(edges[outcome, slot], high) if slot < 5 else high
+            by_now = chance_within(low, end, bound, non_decision, drift)
             predicted[outcome, slot], before = share * (by_now - before), by_now
+    kept = predicted.sum() + 1e-200
+    for outcome in range(2):
+        for slot in range(6):
+            predicted[outcome, slot] /= kept
     return stream
 
 
@@ -84,7 +93,14 @@ def misfit(bins: Bins, point: Array, walks: int, stream: np.uint64) -> tuple[flo
 def proportions_table(design: Design, values: Array, walks: int, seed: Seed) -> pd.DataFrame:
     """The terms of Eq. 3 for a design with one cell and one drift."""
     bins, predicted = observed_bins(design, 0), np.empty((2, 6))
-    _predict(bins, 0, design.to_point(values), walks, new_stream(np.random.default_rng(seed)), predicted)
+    _predict(
+        bins,
+        0,
+        design.to_point(np.append(values, np.ones(design.is_stray.sum()))),
+        walks,
+        new_stream(np.random.default_rng(seed)),
+        predicted,
+    )
     names = [f"{outcome} {slot}" for outcome in ("correct", "error") for slot in range(1, 7)]
     return pd.DataFrame({"bin": names, "observed": bins.observed[0].ravel(), "predicted": predicted.ravel()})
 
@@ -120,21 +136,25 @@ def _generation(
 
 
 def _search_box(design: Design, cell: int) -> tuple[Array, Array]:
-    """Generous limits that follow the cell's time scale."""
-    typical = float(np.median(design.trials.rt[design.cell_of_trial == cell]))
-    scale = math.sqrt(typical)
+    """Generous limits that follow the cell's time scale, for the DDM's own parameters."""
+    typical = float(design.median[cell])
+    scale, kinds, used = math.sqrt(typical), design.kinds[~design.is_stray], design.used[cell, ~design.is_stray]
     low, high = np.array([[math.log(0.1 * scale), 0, -12 / scale], [math.log(4 * scale), typical, 12 / scale]])
-    return low[design.kinds] * design.used[cell], high[design.kinds] * design.used[cell]
+    return low[kinds] * used, high[kinds] * used
 
 
-def evolve(design: Design, fittable: Array, walks: int, seed: Seed, threads: int | None) -> tuple[Optima, Array]:
-    """Each cell's best point and its Eq. 3."""
-    optima, sse = empty_optima(*design.limits()), np.full(design.n_cells, np.nan)
+def evolve(
+    design: Design, binned: Design, optima: Optima, fittable: Array, walks: int, seed: Seed, threads: int | None
+) -> tuple[Optima, Array]:
+    """Each cell's best point for the trials in `binned`, and its Eq. 3. The strays stay as `optima` has them."""
+    sse, own = np.full(design.n_cells, np.nan), ~design.is_stray
+    optima.hessians.fill(0.0)
+    optima.points[:] = optima.points.clip(optima.low, optima.high)
 
     def fit(job: tuple[int, np.random.Generator]) -> None:
         cell, rng = job
-        bins, (low, high) = observed_bins(design, cell), _search_box(design, cell)
-        population = rng.uniform(low, high, (10 * design.used[cell].sum(), low.size))
+        bins, (low, high) = observed_bins(binned, cell), _search_box(design, cell)
+        population = rng.uniform(low, high, (10 * design.used[cell, own].sum(), low.size))
         costs = np.array([misfit(bins, member, walks, new_stream(rng))[0] for member in population])
         record, stale = costs.min(), 0
         for _ in range(_MAX_GENERATIONS):
@@ -144,9 +164,10 @@ def evolve(design: Design, fittable: Array, walks: int, seed: Seed, threads: int
             if stale == _PATIENCE:
                 break
         best, margin = population[costs.argmin()], 1e-4 * (high - low)
-        optima.points[cell], optima.low[cell], optima.high[cell] = best, low + margin, high - margin
-        optima.loglik[cell], optima.converged[cell] = (design.loglik(cell, design.from_point(best)), stale == _PATIENCE)
-        sse[cell] = costs.min()
+        optima.points[cell, own], optima.low[cell, own], optima.high[cell, own] = best, low + margin, high - margin
+        scratch = np.empty(own.size), np.empty((own.size, own.size))
+        optima.loglik[cell] = log_likelihood(design.trials, cell, optima.points[cell], *scratch)
+        optima.converged[cell], sse[cell] = stale == _PATIENCE, costs.min()
 
     streams = np.random.default_rng(seed).spawn(design.n_cells)
     run_jobs(fit, [(cell, streams[cell]) for cell in np.flatnonzero(fittable).tolist()], "Evolving", threads=threads)

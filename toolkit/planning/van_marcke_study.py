@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from toolkit.confidence.held_out import compare_confidence_accounts
 from toolkit.confidence.joint_design import ACCOUNTS
 from toolkit.confidence.joint_fit import fit_confidence
 from toolkit.core.checks import check_count
@@ -60,17 +61,13 @@ class VanMarckeStudy:
         return list(paired[["parameter", "true", "estimate", "low", "high"]].itertuples(index=False, name=None))
 
     def select(self, true_model: int, rng: np.random.Generator) -> int:
-        """By AIC summed over participants. Each generating account is pure, with no task-to-task scatter."""
+        """By `compare_confidence_accounts`: "none" unless people share an effect, and then the better account."""
         account = ACCOUNTS[true_model]
-        design = Experiment(
-            self.experiment, self.feedback_weight * (account == "belief"), 0, _RIVAL_SHIFT * (account == "shift")
-        )
+        weight = self.feedback_weight if account == "belief" else 0.0
+        design = Experiment(self.experiment, weight, self.belief_sd, _RIVAL_SHIFT if account == "shift" else 0.0)
         test = self._test_phase(design, self.size, rng)[0]
-        fits = (
-            fit_confidence(test, "participant", drift_by="difficulty", condition="condition", account=a)
-            for a in ACCOUNTS
-        )
-        return int(np.argmin([fit.table["aic"].sum() for fit in fits]))
+        comparison = compare_confidence_accounts(test, drift_by="difficulty", folds=2, seed=rng)
+        return 0 if comparison.verdict == "none" else 1 + int(comparison.table["held_out_loglik"][1:].argmax())
 
     def test(self, size: int, rng: np.random.Generator) -> float:
         """The repeated-measures test of condition on mean rating."""

@@ -3,15 +3,22 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 import toolkit
+from toolkit.core import rt_window
 from toolkit.core.code_text import call_text
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result
+from toolkit.input.trials import STANDARD_NAMES
 from toolkit.self_assessment.scores import Scores
 
 Data: TypeAlias = Scores | pd.DataFrame
+_CELLS = ("participant", "phase", "condition", "task")
+_MAX_LEVELS = 8  # of difficulty, for a drift each
+_SCORE_COLUMNS = ("score", "estimate", "percentile")
+_LABELS = ("participant", "group", "block", "trial", "stimulus", "response", "condition")
 
 
 class Analysis(NamedTuple):
@@ -48,9 +55,9 @@ _NULL = (
     "Quartile means were set against 2,000 simulated samples with the same linear trend and equal noise for everyone."
 )
 _DDM = (
-    "A drift-diffusion model with bounds at ±a, an unbiased start and σ = 0.1 "
-    "was fitted to choices and response times by "
-    "maximum likelihood, with 2% lapses and several starting points. Intervals are 95% Wald intervals."
+    "A drift-diffusion model with bounds at ±a, an unbiased start and σ = 0.1 was fitted to choices and response "
+    "times by maximum likelihood from several starting points, together with the shares of fast guesses and of long "
+    "pauses. One person's estimates have 95% Wald intervals, and means across people have t intervals."
 )
 _METACOGNITION = (
     "Meta-d′ (Maniscalco & Lau, 2012) was fitted by maximum likelihood with "
@@ -73,59 +80,58 @@ def _for_scores(data: Data) -> list[Analysis]:
     return chosen + [Analysis("quartiles", "", {"percentile": True})] * ("percentile" in columns)
 
 
-def _for_trials(trials: pd.DataFrame, by: list[str] | None, deadline: float | None) -> list[Analysis]:
-    varying = [
-        name for name in ("participant", "phase", "condition", "task") if name in trials and trials[name].nunique() > 1
-    ]
-    options: dict[str, Any] = {"by": (varying if by is None else by) or None}
+def _ddm(trials: pd.DataFrame, by: list[str], deadline: float | None, right_against_wrong: bool) -> Analysis:
+    method, options = (
+        [_DDM],
+        {"by": by or None, "deadline": deadline, "right_against_wrong": right_against_wrong or None},
+    )
+    if "difficulty" in trials and "difficulty" not in by and 1 < trials["difficulty"].nunique() <= _MAX_LEVELS:
+        method.append("Drift was split by difficulty.")
+        options["drift_by"] = "difficulty"
+    if deadline:
+        method.append(f"The density was truncated at the deadline of {deadline} s.")
+    if rt_window.is_recorded(trials):
+        method.append("The density was truncated to the window of response times that was kept.")
+    if right_against_wrong:
+        method.append("One bound stood for the right answer, and the other for all wrong ones.")
+    return Analysis("fit_ddm", " ".join(method), options)
+
+
+def _for_trials(
+    trials: pd.DataFrame, by: list[str] | None, deadline: float | None, right_against_wrong: bool
+) -> list[Analysis]:
+    if by is None:
+        by = [name for name in _CELLS if name in trials and trials[name].nunique() > 1]
     chosen = []
     if "rt" in trials:
-        split = (
-            "difficulty" in trials
-            and "difficulty" not in (options["by"] or ())
-            and 1 < trials["difficulty"].nunique() <= 8
-        )
-        method = (
-            _DDM
-            + " Drift was split by difficulty." * split
-            + f" The density was truncated at {deadline} s." * bool(deadline)
-        )
-        chosen.append(
-            Analysis("fit_ddm", method, options | {"drift_by": "difficulty" if split else None, "deadline": deadline})
-        )
+        chosen.append(_ddm(trials, by, deadline, right_against_wrong))
     if "confidence" in trials:
-        chosen.append(Analysis("metacognition", _METACOGNITION, options))
+        chosen.append(Analysis("metacognition", _METACOGNITION, {"by": by or None}))
     if not chosen:
         raise DataError("These trials have neither response times nor ratings. Name a column with rt= or confidence=.")
     return chosen
 
 
-def choose_analyses(data: Data, by: list[str] | None, deadline: float | None) -> list[Analysis]:
+def choose_analyses(
+    data: Data, by: list[str] | None, deadline: float | None, right_against_wrong: bool = False
+) -> list[Analysis]:
     if is_trials(data):
-        return _for_trials(data, by, deadline)
+        return _for_trials(data, by, deadline, right_against_wrong)
     if isinstance(data, Scores) or (isinstance(data, pd.DataFrame) and {"score", "estimate"} <= set(data.columns)):
         return _for_scores(data)
     raise DataError("A report needs what read_scores, read_estimates or read_trials returns.")
 
 
 def describe(data: Data) -> pd.DataFrame:
-    """How many values each column has, and their range."""
+    """How many values each standard column has, and their range. Other columns may be private, and stay out."""
     people = data.people if isinstance(data, Scores) else data
     if people is None:
         return data.table
+    standard = STANDARD_NAMES if is_trials(data) else (*_SCORE_COLUMNS, "group")
     rows = []
-    for name, column in people.drop(columns="simulated", errors="ignore").items():
-        is_measure = column.dtype.kind in "biuf" and name not in (
-            "participant",
-            "group",
-            "block",
-            "trial",
-            "stimulus",
-            "response",
-            "condition",
-        )
-        spread = column.astype(float).agg(["mean", "std", "min", "max"]).tolist() if is_measure else [None] * 4
+    for name in (name for name in people.columns if name in standard):
+        column = people[name]
+        is_measure = column.dtype.kind in "biuf" and name not in _LABELS
+        spread = column.astype(float).agg(["mean", "std", "min", "max"]).tolist() if is_measure else [np.nan] * 4
         rows.append((name, column.count(), column.nunique(), *spread))
-    return pd.DataFrame(rows, columns=["column", "values", "distinct", "mean", "sd", "lowest", "highest"]).astype(
-        {"mean": float, "sd": float, "lowest": float, "highest": float}
-    )
+    return pd.DataFrame(rows, columns=["column", "values", "distinct", "mean", "sd", "lowest", "highest"])
