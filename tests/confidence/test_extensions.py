@@ -44,7 +44,7 @@ def test_a_class_of_observers_matches_the_closed_forms_and_bends():
         (20 * ddm.accuracy, 20 * ddm.expected_confidence(0.4)), abs=0.04
     )
     modest, bold = (tk.compare_accounts(tk.diffusion_class(3_000, subjective_drift=v, seed=1)) for v in (0.03, 0.12))
-    assert modest.verdict == bold.verdict == "performance-dependent"
+    assert max(modest.p_value, bold.p_value) < 0.001
     assert modest.bayesian.params["prior_mean"] < bold.bayesian.params["prior_mean"]
 
 

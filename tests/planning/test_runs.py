@@ -28,7 +28,13 @@ def test_bootstrap_power_from_the_summary_table():
     assert table.power.tolist() == pytest.approx([0.01, 0.14, 0.46, 0.77, 0.97], abs=0.05)  # 2.5 SE of both simulations
 
 
-@pytest.mark.parametrize(("study", "n"), [(tk.JansenStudy(), 100), (tk.VanMarckeStudy(n_participants=12), 2)])
+@pytest.mark.parametrize(
+    ("study", "n"),
+    [
+        (tk.JansenStudy(tk.SelfAssessor(epsilon=0.5, alpha=0.3), 10_000, ability_sd=1.2), 100),
+        (tk.VanMarckeStudy(n_participants=12), 2),
+    ],
+)
 def test_model_recovery_at_a_sufficient_size(study, n):
     table = tk.model_recovery(study, n, seed=1).table
     assert all(table.loc[name, name] > 0.9 for name in study.models)

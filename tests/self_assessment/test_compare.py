@@ -32,7 +32,7 @@ def test_the_independently_computed_fits(study, method, rows):
         (simple_sse, full_sse, chi2), abs=0.005
     )
     assert result.p_value == pytest.approx(stats.chi2.sf(result.chi2, 1))
-    assert result.verdict == "performance-dependent"
+    assert result.verdict == {"grammar": "undecided", "logic": "performance-dependent"}[study]
     if rest:
         assert (result.bayesian.bic, result.performance_dependent.bic) == pytest.approx(rest[0], abs=0.005)
         assert result.log_bayes_factor == pytest.approx(rest[1], abs=0.005)
@@ -47,15 +47,16 @@ def test_no_general_optimiser_finds_a_better_curve(seed, n_items, mu, epsilon, s
     assert tk.compare_accounts(scores).performance_dependent.sse <= rival.fun + 1e-6
 
 
-def test_an_interval_ends_where_the_profile_crosses_its_threshold():
-    scores = tk.datasets.jansen("logic")
+def test_with_equal_scatter_an_interval_ends_where_the_profile_crosses_the_f_threshold():
+    score = np.repeat(np.arange(21), 200)
+    estimate = tk.SelfAssessor(epsilon=0.45, alpha=0.17).predict(score).to_numpy() + np.tile([-2, 2], 2_100)
+    scores = tk.Scores.from_people(pd.DataFrame({"score": score, "estimate": estimate}), n_items=20, guess=0.2)
     fit = tk.compare_accounts(scores).performance_dependent
-    assert fit.intervals["epsilon"][1] == 0.5
     for alpha in fit.intervals["alpha"]:
         profile = optimize.minimize(
-            lambda x, a=alpha: sse(scores, *x, a), [-0.4, 0.49], bounds=[(-2, 2), (0.3, 0.5)], tol=1e-13
+            lambda x, a=alpha: sse(scores, *x, a), [0, 0.45], bounds=[(-2, 2), (0.3, 0.5)], tol=1e-13
         )
-        assert (profile.fun / fit.sse - 1) * 3_540 == pytest.approx(stats.f.ppf(0.95, 1, 3_540), abs=0.01)
+        assert (profile.fun / fit.sse - 1) * 4_197 == pytest.approx(stats.f.ppf(0.95, 1, 4_197), abs=0.01)
 
 
 def test_a_class_names_no_winner_and_learns_what_it_would_take():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from toolkit.charts.basic import bin_counts, binned, diagonal, lines, rule, scatter
-from toolkit.charts.channels import Chart, Data, category, number, title_of
+from toolkit.charts.channels import Chart, category, number, title_of
 from toolkit.charts.library import alt
 from toolkit.charts.theme import INK
 
@@ -38,8 +38,14 @@ def confusion(shares: pd.DataFrame) -> Chart:
     )
 
 
-def power_curve(table: Data) -> Chart:
-    """Power by sample size, with the error of simulation as a band and 80% dashed."""
+def power_curve(table: pd.DataFrame) -> Chart:
+    """Power by sample size, and any `verdict`, with the error of simulation as a band and 80% dashed."""
+    tidy, by = table[["size", "power", "low", "high"]], None
+    if "verdict" in table:
+        verdict = table[["size", "verdict", "verdict_low", "verdict_high"]].set_axis(tidy.columns, axis=1)
+        tidy, by = pd.concat([tidy.assign(curve="χ² test"), verdict.assign(curve="Beats the rivals")]), "curve"
     x = number(alt.X, "size", type="log", nice=False)
-    band = alt.Chart(table).mark_area(opacity=0.2).encode(x, number(alt.Y, "low", "Power", (0, 1)), y2="high:Q")
-    return band + lines(table, "size", "power", mark={"point": True}).encode(x) + rule(0.8)
+    band = alt.Chart(tidy).mark_area(opacity=0.2).encode(x, number(alt.Y, "low", "Power", (0, 1)), y2="high:Q")
+    if by:
+        band = band.encode(alt.Color("curve:N", title=None).legend(symbolOpacity=1))
+    return band + lines(tidy, "size", "power", by, mark={"point": True}).encode(x) + rule(0.8)

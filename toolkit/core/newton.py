@@ -96,7 +96,7 @@ def _find_step(search: Search) -> bool:
 
 
 @kernel
-def advance(search: Search, value: float) -> bool:
+def advance(search: Search, value: float, tolerance: float = _TOLERANCE) -> bool:
     """Take the objective's value at `search.point` and choose the next point. False when finished."""
     point, best, state = search.point, search.best, search.state
     state[_STEPS] += 1
@@ -117,7 +117,7 @@ def advance(search: Search, value: float) -> bool:
         gain += step[i] * search.best_gradient[i]
         if step[i] != 0.0:
             share = min(share, ((search.high[i] if step[i] > 0 else search.low[i]) - best[i]) / step[i])
-    if gain < _TOLERANCE + 1e-14 * abs(state[VALUE]):
+    if gain < tolerance + 1e-14 * abs(state[VALUE]):
         state[CONVERGED] = 1.0
         return False
     for i in range(point.size):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,40 +10,44 @@ from toolkit.core.checks import check_choice, check_count
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.self_assessment import accounts
-from toolkit.self_assessment.accounts import Account
+from toolkit.self_assessment.analysis import METHODS, Analysis
+from toolkit.self_assessment.contests import Contests
 from toolkit.self_assessment.grid import grid_curves
 from toolkit.self_assessment.least_squares import Fitter
 from toolkit.self_assessment.model import SelfAssessor
+from toolkit.self_assessment.priors import Prior, moments, read_prior
 from toolkit.self_assessment.scores import Scores, Summary, summarise
 from toolkit.self_assessment.simulation import ABILITY_SD, MAX_PEOPLE, NOISE, Population
+from toolkit.self_assessment.verdict import VERDICTS, judge
 
 _PAPER_MODEL = SelfAssessor(prior_mean=0.09, epsilon=0.48, alpha=0.17)
+_, _DEPENDENT, _UNDECIDED = VERDICTS
 
 
-class _Analysis:
-    """`compare_accounts` without its tables, reusing one grid for every sample."""
+class _Analyst:
+    """`compare_accounts` without its tables, reusing one grid for every sample of the `possible` scores."""
 
-    def __init__(self, possible: Array, n_items: int, guess: float, method: str) -> None:
-        check_choice("method", method, ("continuous", "grid"))
-        self.possible, self.method, self.fitter = possible, method, Fitter(n_items, guess)
-        self.curves = grid_curves(possible, n_items, guess)
-        self.squared = self.curves**2
+    def __init__(self, possible: Array, n_items: int, guess: float, method: str, prior: Prior) -> None:
+        check_choice("method", method, METHODS)
+        self.possible, self.method, self.setting = possible, method, (n_items, guess, prior)
+        everyone = summarise(possible, possible)
+        self.curves = grid_curves(Fitter(everyone, *self.setting), possible) if method == "grid" else None
 
-    def fit(self, summary: Summary) -> tuple[Account, Account]:
-        count, total = np.zeros((2, self.possible.size))
-        where = np.searchsorted(self.possible, summary.score)
-        count[where], total[where] = summary.count, summary.count * summary.mean
-        sse = self.squared @ count - 2 * (self.curves @ total) + summary.sse(0 * summary.mean)
-        fits = accounts.best_on_grid(sse, summary.n_people)
-        return fits if self.method == "grid" else accounts.refine(self.fitter, summary, *fits)
+    def analyse(self, summary: Summary) -> Analysis:
+        curves = None if self.curves is None else self.curves[:, np.searchsorted(self.possible, summary.score)]
+        return Analysis(Fitter(summary, *self.setting), self.method, curves)
 
-    def p_value(self, score: Array, estimate: Array) -> float:
-        summary = summarise(score, estimate)
+    def test(self, score: Array, estimate: Array) -> tuple[float, str]:
+        """The χ² test's p-value, and the verdict."""
         try:
-            accounts.check_fittable(summary)
+            analysis = self.analyse(summarise(score, estimate))
         except DataError:
-            return 1.0  # a sample too uniform to analyse detects nothing
-        return accounts.likelihood_ratio(*self.fit(summary))[1]
+            return 1.0, _UNDECIDED  # a sample too uniform to analyse detects nothing
+        return analysis.likelihood_ratio()[1], judge(analysis, Contests(analysis)).verdict
+
+    def detect(self, score: Array, estimate: Array) -> tuple[float, bool]:
+        p_value, verdict = self.test(score, estimate)
+        return p_value, verdict == _DEPENDENT
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,8 @@ class JansenStudy:
     """`n_people` simulated from `model`, then analysed as by `compare_accounts`.
 
     The defaults are close to the paper's grammar study. `noise` and `ability_sd` are those of
-    `SelfAssessor.simulate`.
+    `SelfAssessor.simulate`. `method`, `prior_sd` and `prior` are those of the analysis, which need not share
+    the model's prior.
     """
 
     model: SelfAssessor = _PAPER_MODEL
@@ -58,8 +64,11 @@ class JansenStudy:
     noise: float = NOISE
     ability_sd: float = ABILITY_SD
     method: str = "continuous"
+    prior_sd: float = 1.0
+    prior: Any = None
 
     models = ("Bayesian", "performance-dependent")
+    choices = (*models, _UNDECIDED)  # in the order of VERDICTS
     batch_size = 25
     simulated_by_default = 1_000
 
@@ -71,8 +80,9 @@ class JansenStudy:
         return self.n_people
 
     @cached_property
-    def _analysis(self) -> _Analysis:
-        return _Analysis(np.arange(self.model.n_items + 1.0), self.model.n_items, self.model.guess, self.method)
+    def _analyst(self) -> _Analyst:
+        n_items, prior = self.model.n_items, read_prior(self.prior_sd, self.prior)
+        return _Analyst(np.arange(n_items + 1.0), n_items, self.model.guess, self.method, prior)
 
     @cached_property
     def _populations(self) -> list[Population]:
@@ -83,22 +93,30 @@ class JansenStudy:
         ]
 
     def recover(self, rng: np.random.Generator, intervals: bool) -> list[tuple]:
+        if intervals and self.method == "grid":
+            raise ValueError("Intervals need method='continuous'.")
         summary = summarise(*self._populations[1].draw(self.n_people, rng))
-        fit = self._analysis.fit(summary)[1]
-        if intervals:
-            if self.method == "grid":
-                raise ValueError("Intervals need method='continuous'.")
-            accounts.add_intervals(self._analysis.fitter, summary, fit)
+        truth = {"prior_mean": self._true_prior_mean, "epsilon": self.model.epsilon, "alpha": self.model.alpha}
+        try:
+            fit = self._analyst.analyse(summary).account({}, intervals)
+        except DataError:
+            return [(name, true, np.nan, np.nan, np.nan) for name, true in truth.items()]
         unknown = (np.nan, np.nan)
-        return [(k, getattr(self.model, k), value, *fit.intervals.get(k, unknown)) for k, value in fit.params.items()]
+        return [(name, true, fit.params[name], *fit.intervals.get(name, unknown)) for name, true in truth.items()]
+
+    @cached_property
+    def _true_prior_mean(self) -> float:
+        """On the analysis's scale, where the mean difficulty is 0."""
+        mean = self.model.prior_mean if self.model.prior is None else moments(self.model.prior)[0]
+        return mean - self.model.difficulty_mean
 
     def select(self, true_model: int, rng: np.random.Generator) -> int:
-        """By BIC."""
-        fits = self._analysis.fit(summarise(*self._populations[true_model].draw(self.n_people, rng)))
-        return int(fits[1].bic < fits[0].bic)
+        """By the verdict."""
+        return VERDICTS.index(self._analyst.test(*self._populations[true_model].draw(self.n_people, rng))[1])
 
-    def test(self, size: int, rng: np.random.Generator) -> float:
-        return self._analysis.p_value(*self._populations[1].draw(size, rng))
+    def test(self, size: int, rng: np.random.Generator) -> tuple[float, bool]:
+        """The χ² test's p-value, and whether the verdict is for performance-dependent estimation."""
+        return self._analyst.detect(*self._populations[1].draw(size, rng))
 
 
 class Resampling:
@@ -112,11 +130,11 @@ class Resampling:
         accounts.check_fittable(scores.summary)
         self.summary, self.size = scores.summary, scores.n_people
         self.pairs = None if scores.people is None else scores.people[["score", "estimate"]].to_numpy(float)
-        self.analysis = _Analysis(scores.summary.score, scores.n_items, scores.guess, method)
+        self.analyst = _Analyst(scores.summary.score, scores.n_items, scores.guess, method, Prior())
 
-    def test(self, size: int, rng: np.random.Generator) -> float:
+    def test(self, size: int, rng: np.random.Generator) -> tuple[float, bool]:
         if self.pairs is not None:
-            return self.analysis.p_value(*rng.choice(self.pairs, size).T)
+            return self.analyst.detect(*rng.choice(self.pairs, size).T)
         score, count, mean, squares = self.summary
         drawn = rng.choice(score.size, size, p=count / count.sum())
-        return self.analysis.p_value(score[drawn], rng.normal(mean[drawn], np.sqrt(squares / count)[drawn]))
+        return self.analyst.detect(score[drawn], rng.normal(mean[drawn], np.sqrt(squares / count)[drawn]))

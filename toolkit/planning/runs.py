@@ -98,12 +98,16 @@ def interval_coverage(
 def model_recovery(
     study: Study, simulations: int | None = None, *, seed: Seed = None, executor: Executor | None = None
 ) -> Result:
-    """Simulate each account, and report the share of studies in which each is chosen."""
+    """Simulate each account, and report the share of studies in which each is chosen.
+
+    A `JansenStudy` chooses by the verdict of `compare_accounts`, which may be "undecided".
+    """
     _check_study(study, "select")
     names = list(study.models)
     choices = _repeat(study, [partial(study.select, k) for k in range(len(names))], simulations, seed, executor)
-    shares = [np.bincount(chosen, minlength=len(names)) / len(chosen) for chosen in choices]
-    table = pd.DataFrame(shares, pd.Index(names, name="true"), pd.Index(names, name="chosen"))
+    options = list(getattr(study, "choices", names))
+    shares = [np.bincount(chosen, minlength=len(options)) / len(chosen) for chosen in choices]
+    table = pd.DataFrame(shares, pd.Index(names, name="true"), pd.Index(options, name="chosen"))
     return Result(title="Model recovery", table=table, simulated=True, draw=Drawing("confusion", table))
 
 
@@ -119,6 +123,9 @@ def power(
 ) -> Result:
     """How often the study's main test is significant at each sample size.
 
+    For estimated scores that is the χ² test. `verdict` then says how often `compare_accounts` would conclude
+    "performance-dependent", which also takes beating the rivals, and does not depend on `alpha`.
+
     Given real `Scores`, this is the paper's bootstrap: it resamples them and applies `compare_accounts`
     with `method`.
     """
@@ -133,7 +140,16 @@ def power(
     _check_study(study, "test")
     wanted = np.atleast_1d(study.size if sizes is None else list(sizes) if isinstance(sizes, Iterable) else sizes)
     counts = [check_count("Each of sizes", size, 2, MAX_PEOPLE) for size in wanted.tolist() or [None]]
-    p_values = np.array(_repeat(study, [partial(study.test, size) for size in counts], simulations, seed, executor))
+    outcomes = _repeat(study, [partial(study.test, size) for size in counts], simulations, seed, executor)
+    p_values, *verdicts = np.moveaxis(np.atleast_3d(outcomes), 2, 0)  # a test gives p, or p and a verdict
     hits, n = (p_values < alpha).sum(axis=1), p_values.shape[1]
     table = pd.DataFrame({"size": counts, "power": hits / n, **_proportions(hits, n)})
-    return Result(title=title, table=table, simulated=True, draw=Drawing("power_curve", table))
+    notes = []
+    if verdicts:
+        wins = verdicts[0].sum(axis=1)
+        table = table.assign(verdict=wins / n, **{f"verdict_{end}": at for end, at in _proportions(wins, n).items()})
+        notes.append(
+            "Power is that of the paper's χ² test. The verdict is how often performance-dependent estimation "
+            "also beats every rival."
+        )
+    return Result(title=title, table=table, notes=notes, simulated=True, draw=Drawing("power_curve", table))

@@ -1,4 +1,4 @@
-"""Fitting the Bayesian and the performance-dependent account, and the statistics that compare them."""
+"""Fitting the Bayesian and the performance-dependent account, and the paper's statistics that compare them."""
 
 from dataclasses import dataclass, field
 
@@ -6,14 +6,20 @@ import numpy as np
 from scipy import special
 
 from toolkit.core.errors import DataError
+from toolkit.core.profile import profile_interval
 from toolkit.core.types import Array
-from toolkit.self_assessment.grid import IS_BAYESIAN, POINTS
-from toolkit.self_assessment.least_squares import MAX_PRIOR_MEAN, PARAMETERS, Fitter
+from toolkit.self_assessment.least_squares import CLOSE, MAX_EPSILON, PARAMETERS, RANGES, Fit, Fitter, Limits
 from toolkit.self_assessment.model import SelfAssessor
+from toolkit.self_assessment.priors import MAX_PRIOR_MEAN, Prior
+from toolkit.self_assessment.scatter import Scatter
 from toolkit.self_assessment.scores import Summary
 
 MAX_DISTINCT_SCORES = 4_001
-BAYESIAN = {"alpha": 0.0}  # what that account holds fixed
+BAYESIAN: Limits = {"alpha": 0.0}  # what that account holds fixed
+_CONFIDENCE = 0.95
+# On a long test the curve is shallow both at a low ε and near 0.5, so there are several optima.
+_EPSILON_STARTS = (0.15, 0.47)
+_EPSILON_ALPHA_STARTS = ((0.45, 0.4), (0.5, 0.15), (0.5, 0.05))
 
 
 def log_likelihood(sse: float | Array, n_people: int) -> Array:
@@ -30,6 +36,7 @@ class Account:
     n_people: int
     converged: bool = True
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    prior: Prior = field(default_factory=Prior, repr=False)
 
     @property
     def point(self) -> Array:
@@ -45,11 +52,11 @@ class Account:
 
     def model(self, n_items: int, guess: float) -> SelfAssessor:
         prior_mean, epsilon, alpha = self.point.tolist()
-        return SelfAssessor(n_items, guess, prior_mean, 1.0, epsilon, alpha)
+        return SelfAssessor(n_items, guess, epsilon=epsilon, alpha=alpha, **self.prior.settings(prior_mean))
 
     def on_limits(self, max_prior_mean: float = MAX_PRIOR_MEAN) -> list[str]:
         prior_mean, epsilon, alpha = self.point
-        reached = [abs(prior_mean) >= max_prior_mean, epsilon in (0, 0.5), alpha in (0, epsilon)]
+        reached = [abs(prior_mean) >= max_prior_mean, epsilon in (0, MAX_EPSILON), alpha in (0, epsilon)]
         return [name for name, on_limit in zip(self.params, reached, strict=False) if on_limit]
 
 
@@ -64,44 +71,37 @@ def check_fittable(summary: Summary) -> None:
         raise DataError(f"There are {distinct:,} different scores; the limit is 4,001. Round them to quarter points.")
 
 
-def _account(point: Array, size: int, sse: float, n_people: int, converged: bool = True) -> Account:
-    return Account(dict(zip(PARAMETERS[:size], point.tolist(), strict=False)), float(sse), n_people, converged)
+def fit_bayesian(fitter: Fitter) -> Fit:
+    return fitter.fit([fitter.point(fitter.level, epsilon) for epsilon in _EPSILON_STARTS], BAYESIAN)
 
 
-def best_on_grid(grid_sse: Array, n_people: int) -> tuple[Account, Account]:
-    simple, full = np.where(IS_BAYESIAN, grid_sse, np.inf).argmin(), grid_sse.argmin()
-    return _account(POINTS[simple], 2, grid_sse[simple], n_people), _account(POINTS[full], 3, grid_sse[full], n_people)
+def fit_dependent(fitter: Fitter, bayesian: Fit) -> Fit:
+    """One start is the smaller account's optimum, so this one never fits worse."""
+    others = [fitter.point(fitter.level, *start) for start in _EPSILON_ALPHA_STARTS]
+    return fitter.fit([bayesian.point, *others], {})
 
 
-def refine(fitter: Fitter, summary: Summary, simple: Account, full: Account) -> tuple[Account, Account]:
-    """Continue from the grid's best points. The larger account also starts from the smaller one's optimum."""
-    point, sse, converged = fitter.fit(summary, simple.point, BAYESIAN)
-    starts = [point, full.point, np.array([point[0], 0.45, 0.4])]
-    best = min((fitter.fit(summary, start, {}) for start in starts), key=lambda fit: fit[1])
-    return _account(point, 2, sse, summary.n_people, converged), _account(
-        best[0], 3, best[1], summary.n_people, best[2]
-    )
+def to_account(fitter: Fitter, fit: Fit, held: Limits, with_intervals: bool) -> Account:
+    params = {name: float(value) for name, value in zip(PARAMETERS, fit.point, strict=False) if name not in held}
+    account = Account(params, fit.sse, fitter.n_people, fit.converged, prior=fitter.prior)
+    if with_intervals:
+        scatter = Scatter(fitter.summary, fit, fitter.n_items)
+        account.intervals = {name: _interval(fitter, scatter, held, name, params[name]) for name in params}
+    return account
 
 
-def add_intervals(fitter: Fitter, summary: Summary, account: Account) -> None:
-    df = account.n_people - len(account.params)
-    allowed = max(account.sse, 1e-9) * special.fdtri(1, df, 0.95) / df
-    fixed = {} if "alpha" in account.params else BAYESIAN
-    for name in account.params:
-        account.intervals[name] = fitter.interval(summary, account.point, name, fixed, account.sse, allowed)
+def _interval(fitter: Fitter, scatter: Scatter, held: Limits, name: str, estimate: float) -> tuple[float, float]:
+    """The values of one parameter at which, with the rest refitted, the best fit has no significant lead."""
+
+    def loss(value: float) -> float:
+        lead = scatter.lead_over(fitter.fit([scatter.fit.point], held | {name: value}, CLOSE))
+        return lead.f / special.fdtri(1, lead.df_den, _CONFIDENCE)
+
+    low, high = profile_interval(estimate, RANGES[name], loss)
+    return float(low), float(high)
 
 
 def likelihood_ratio(simple: Account, full: Account) -> tuple[float, float]:
-    """χ² and the paper's χ²(1) p-value, which is conservative because α = 0 lies on a limit."""
+    """χ² and the paper's χ²(1) p-value. With equal scatter it is conservative, because α = 0 lies on a limit."""
     chi2 = max(2 * (full.loglik - simple.loglik), 0.0)
     return chi2, float(special.chdtrc(1, chi2))
-
-
-def log_bayes_factor(grid_sse: Array, n_people: int) -> float:
-    """The mean likelihood over the whole grid against the mean over its Bayesian part."""
-    loglik = log_likelihood(grid_sse, n_people)
-
-    def log_mean(values: Array) -> float:
-        return float(values.max() + np.log(np.exp(values - values.max()).mean()))
-
-    return log_mean(loglik) - log_mean(loglik[IS_BAYESIAN])

@@ -1,6 +1,9 @@
 """Does the error rate ε depend on performance?"""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,12 +12,15 @@ from toolkit import charts
 from toolkit.core.checks import check_choice
 from toolkit.core.drawing import Drawing
 from toolkit.core.results import Result, labelled, state_p
-from toolkit.core.types import Array
-from toolkit.self_assessment import accounts, verdict
-from toolkit.self_assessment.accounts import Account
-from toolkit.self_assessment.grid import POINTS, grid_curves
-from toolkit.self_assessment.least_squares import MAX_PRIOR_MEAN, PARAMETERS, Fitter
+from toolkit.self_assessment import accounts, sample_size
+from toolkit.self_assessment.accounts import BAYESIAN, Account
+from toolkit.self_assessment.analysis import METHODS, Analysis
+from toolkit.self_assessment.contests import Contests
+from toolkit.self_assessment.grid import POINTS
+from toolkit.self_assessment.least_squares import PARAMETERS, Fitter
+from toolkit.self_assessment.priors import MAX_PRIOR_MEAN, read_prior
 from toolkit.self_assessment.scores import Scores, check_scores
+from toolkit.self_assessment.verdict import MISFIT_LEVEL, Finding, judge
 
 NAMES = ("Bayesian", "Performance-dependent")
 
@@ -23,8 +29,9 @@ NAMES = ("Bayesian", "Performance-dependent")
 class Comparison(Result):
     """Both accounts fitted to one set of scores.
 
-    `verdict` is "performance-dependent", "bayesian" or "undecided". `people_needed` is the sample
-    that would detect the paper's effect four times in five. `curves` has a column for each account.
+    `chi2`, `p_value` and `log_bayes_factor` compare those two alone, as the paper does. `verdict` is
+    "performance-dependent" only if that account also beats all the `rivals`, "bayesian" only if an effect like
+    the paper's is ruled out whatever the prior's SD, and otherwise "undecided". `curves` has a column for each account.
     """
 
     bayesian: Account
@@ -34,14 +41,33 @@ class Comparison(Result):
     log_bayes_factor: float
     verdict: str
     cautions: list[str]
-    people_needed: float
     curves: pd.DataFrame
-    grid_sse: Array
+    analysis: Analysis
+    contests: Contests
+
+    @cached_property
+    def rivals(self) -> Result:
+        """The fits that give everyone the same insight, and the performance-dependent account's lead over each."""
+        return _rivals(self.analysis, self.contests, self.simulated)
+
+    @property
+    def people_needed(self) -> float:
+        """The sample in which the χ² test would detect the paper's effect four times in five."""
+        return self._needed.for_test
+
+    @property
+    def people_needed_for_verdict(self) -> float:
+        """The sample in which the paper's effect would also beat every rival four times in five."""
+        return self._needed.for_verdict
+
+    @cached_property
+    def _needed(self) -> sample_size.PeopleNeeded:
+        return sample_size.people_needed(self.analysis)
 
     @property
     def landscape(self) -> pd.DataFrame:
         """The SSE at each of the grid's 2,706 points."""
-        return pd.DataFrame(POINTS, columns=list(PARAMETERS)).assign(sse=self.grid_sse)
+        return pd.DataFrame(POINTS, columns=list(PARAMETERS)).assign(sse=self.analysis.grid_sse())
 
     def plot_landscape(self) -> object:
         return charts.landscape(self.landscape).properties(title=labelled("SSE over the grid", self.simulated))
@@ -57,46 +83,115 @@ def _table(fits: tuple[Account, Account]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["account", "parameter", "estimate", *interval, "sse", "bic"])
 
 
-def _cautions(fits: tuple[Account, Account], max_prior_mean: float) -> list[str]:
+def _rivals(analysis: Analysis, contests: Contests, simulated: bool) -> Result:
+    rows = [
+        (
+            contest.rival.name,
+            contest.rival.fit.sse,
+            contest.lead.f,
+            contest.p_value,
+            ", ".join(f"{name} {round(value, 3) + 0.0:g}" for name, value in contest.rival.params.items()),
+        )
+        for contest in contests.all()
+    ]
+    contender, closest = contests.contender, contests.closest().rival
+    shown = {NAMES[1]: contender.curve, closest.name: closest.fit.curve}
+    curves = pd.DataFrame(shown, index=pd.Index(analysis.fitter.summary.score, name="score"))
+    return Result(
+        title="Rivals that give everyone the same insight",
+        table=pd.DataFrame(rows, columns=["rival", "sse", "lead", "p_value", "parameters"]),
+        notes=[
+            f"With its prior's SD free too, the performance-dependent account has an SSE of {contender.sse:,.1f}. "
+            "Its lead is the gap in SSE over the variance of the estimates where the two curves differ."
+        ],
+        simulated=simulated,
+        draw=Drawing("estimates_by_score", analysis.fitter.n_items, analysis.fitter.summary.table(), curves),
+    )
+
+
+def _two_figures(number: float) -> str:
+    unit = 10 ** max(int(math.log10(number)) - 1, 0)
+    return f"{math.ceil(number / unit) * unit:,}"
+
+
+def _too_few(analysis: Analysis) -> str:
+    n_people, needed = analysis.fitter.n_people, sample_size.people_needed(analysis)
+    opening = f"These {n_people:,} people cannot tell the accounts apart."
+    to_beat_rivals = f"about {_two_figures(needed.for_verdict)}"
+    if n_people < needed.for_test:
+        return (
+            f"{opening} About {_two_figures(needed.for_test)} would give the χ² test an 80% chance of detecting an "
+            f"effect as large as the paper's, and {to_beat_rivals} would tell it from its rivals."
+        )
+    return f"{opening} They show no clear bend, but leave room for the paper's effect, perhaps under another prior."
+
+
+def _explain(finding: Finding, analysis: Analysis, contests: Contests) -> str:
+    if finding is Finding.TOO_FEW:
+        return _too_few(analysis)
+    if finding is Finding.EFFECT_RULED_OUT:
+        return (
+            "The data show no sign that ε depends on performance, and they rule out an effect like the paper's, "
+            "whatever the prior's SD."
+        )
+    if finding is Finding.NEITHER_FITS:
+        return "No clear verdict: nothing shows that ε depends on performance, but a constant ε misses the means."
+    closest = contests.closest()
+    named = closest.rival.name.lower().replace(" sd ", " SD ")
+    if finding is Finding.BEATS_RIVALS:
+        return (
+            "The data favour performance-dependent estimation: with the prior's SD free, it beats every rival "
+            f"that gives everyone the same insight (the closest: {named}; {state_p(closest.p_value)})."
+        )
+    how = "at least as well" if closest.lead.f <= 0 else "nearly as well"
+    return (
+        f"No clear verdict: a rival that gives everyone the same insight ({named}) fits {how} as "
+        "performance-dependent estimation."
+    )
+
+
+def _cautions(analysis: Analysis, fits: tuple[Account, Account]) -> list[str]:
     notes = []
     for name, fit in zip(NAMES, fits, strict=True):
-        if limited := fit.on_limits(max_prior_mean):
+        if limited := fit.on_limits(1.0 if analysis.method == "grid" else MAX_PRIOR_MEAN):
             notes.append(f"{name} account, on a limit of its range: {', '.join(limited)}.")
         if not fit.converged:
             notes.append(f"{name} account: the search did not converge.")
+    if (p_value := analysis.lack_of_fit(analysis.dependent).p_value) < MISFIT_LEVEL:
+        notes.append(f"Even the better curve misses the means by more than chance (lack of fit: {state_p(p_value)}).")
     return notes
 
 
-def compare_accounts(scores: Scores, method: str = "continuous") -> Comparison:
-    """Fit the Bayesian and the performance-dependent account, and test one against the other.
+def compare_accounts(
+    scores: Scores, method: str = "continuous", *, prior_sd: float = 1.0, prior: Any = None
+) -> Comparison:
+    """Fit the Bayesian and the performance-dependent account, and test the second against the first and its rivals.
 
     Parameters
     ----------
     scores : from `read_scores`, `datasets.jansen` or `SelfAssessor.simulate`.
-    method : "continuous" finds the least-squares optimum and 95% profile intervals. "grid" keeps
-        to the paper's steps of 0.05. The Bayes factor averages over that grid either way.
+    method : "continuous" finds the least-squares optimum and 95% profile intervals, and its Bayes factor averages
+        over the whole range searched. "grid" keeps the fits, χ², BIC and the Bayes factor to the paper's steps
+        of 0.05. The verdict is the same either way.
+    prior_sd : of both accounts' normal prior on ability, from 0.1 to 5. The paper's is 1.
+    prior : a frozen continuous SciPy distribution in its place, such as `stats.skewnorm(5)`. It keeps its shape
+        and spread, and is moved to the mean that fits best: `prior_mean`.
     """
-    check_choice("method", method, ("continuous", "grid"))
+    check_choice("method", method, METHODS)
     summary = check_scores(scores).summary
-    accounts.check_fittable(summary)
-    grid_sse = summary.sse(grid_curves(summary.score, scores.n_items, scores.guess))
-    fits = accounts.best_on_grid(grid_sse, summary.n_people)
-    fitter = Fitter(scores.n_items, scores.guess)
-    if method == "continuous":
-        fits = accounts.refine(fitter, summary, *fits)
-        for fit in fits:
-            accounts.add_intervals(fitter, summary, fit)
+    fitter = Fitter(summary, scores.n_items, scores.guess, read_prior(prior_sd, prior))
+    analysis = Analysis(fitter, method)
+    fits = analysis.account(BAYESIAN, with_intervals=True), analysis.account({}, with_intervals=True)
     chi2, p_value = accounts.likelihood_ratio(*fits)
-    log_bayes_factor = accounts.log_bayes_factor(grid_sse, summary.n_people)
-    needed = verdict.people_needed(fitter, summary, fits[1])
-    outcome, sentence = verdict.judge(p_value, summary.n_people, needed)
+    log_bayes_factor = analysis.log_bayes_factor()
+    contests = Contests(analysis)
+    finding = judge(analysis, contests)
+    sentence, cautions = _explain(finding, analysis, contests), _cautions(analysis, fits)
     whole = np.arange(scores.n_items + 1)
     curves = pd.DataFrame(
-        {name: fitter.curve(whole.astype(float), fit.point) for name, fit in zip(NAMES, fits, strict=True)},
+        np.transpose([fitter.curve(whole.astype(float), fitter.point(*fit.point)) for fit in fits]),
         index=pd.Index(whole, name="score"),
-    )
-    cautions = _cautions(fits, MAX_PRIOR_MEAN if method == "continuous" else 1.0) + verdict.lack_of_fit(
-        summary, fits[1]
+        columns=list(NAMES),
     )
     return Comparison(
         title=f"Two accounts of {summary.n_people:,} people's estimates",
@@ -105,7 +200,7 @@ def compare_accounts(scores: Scores, method: str = "continuous") -> Comparison:
             f"χ²(1) = {chi2:.2f}, {state_p(p_value)}; log Bayes factor {log_bayes_factor:.2f}. {sentence}",
             *cautions,
         ],
-        cautions=[sentence] * (outcome == "undecided") + cautions,
+        cautions=[sentence, *cautions] if finding.verdict == "undecided" else cautions,
         simulated=scores.simulated,
         draw=Drawing("estimates_by_score", scores.n_items, scores.table, curves),
         bayesian=fits[0],
@@ -113,8 +208,8 @@ def compare_accounts(scores: Scores, method: str = "continuous") -> Comparison:
         chi2=chi2,
         p_value=p_value,
         log_bayes_factor=log_bayes_factor,
-        verdict=outcome,
-        people_needed=needed,
+        verdict=finding.verdict,
         curves=curves,
-        grid_sse=grid_sse,
+        analysis=analysis,
+        contests=contests,
     )

@@ -3,6 +3,8 @@
 import numpy as np
 
 from toolkit.core.types import Array
+from toolkit.self_assessment.least_squares import Fitter
+from toolkit.self_assessment.priors import Prior
 from toolkit.self_assessment.quadrature import even_abilities, make_nodes, weigh_all
 
 PRIOR_MEANS = np.arange(-20, 21) / 20
@@ -15,9 +17,12 @@ POINTS = np.column_stack(
 IS_BAYESIAN = POINTS[:, 2] == 0
 
 
-def grid_curves(scores: Array, n_items: int, guess: float) -> Array:
+def grid_curves(fitter: Fitter, scores: Array) -> Array:
     """Expected estimates with a row for each of `POINTS` and a column for each score."""
-    nodes = make_nodes(even_abilities(n_items, (-1, 1), 1), n_items, guess)
+    if fitter.prior != Prior():  # only the paper's prior is sure to overlap each likelihood on shared abilities
+        return np.array([fitter.curve(scores, fitter.point(*point)) for point in POINTS])
+    n_items = fitter.n_items
+    nodes = make_nodes(even_abilities(n_items, (-1, 1), 1), n_items, fitter.guess)
     priors = np.exp(-0.5 * (nodes.ability - PRIOR_MEANS[:, None]) ** 2)
     weights = np.vstack([priors * nodes.estimate, priors])
     flat = np.zeros_like(nodes.ability)

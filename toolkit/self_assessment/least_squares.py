@@ -1,96 +1,128 @@
-"""The best curve between the grid's points, and profile intervals around it."""
+"""The curve of least squared error, with any of its parameters held."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from toolkit.core.kernels import kernel
-from toolkit.core.newton import CONVERGED, VALUE, advance, new_search
-from toolkit.core.profile import profile_interval
+from toolkit.core.newton import CONVERGED, VALUE, Search, advance, new_search
 from toolkit.core.types import Array
-from toolkit.self_assessment.quadrature import Nodes, believed, even_abilities, make_nodes, weigh
+from toolkit.self_assessment.curves import ALPHA, CURVE, EPSILON, Design, censored_line, exact_curve, rational_curve
+from toolkit.self_assessment.priors import MAX_PRIOR_MEAN, Prior
 from toolkit.self_assessment.scores import Summary
 
-PARAMETERS = ("prior_mean", "epsilon", "alpha")
-MAX_PRIOR_MEAN = 5.0
+MAX_EPSILON = 0.5
+RANGES = {"prior_mean": (-MAX_PRIOR_MEAN, MAX_PRIOR_MEAN), "epsilon": (0.0, MAX_EPSILON), "alpha": (0.0, MAX_EPSILON)}
+PARAMETERS = tuple(RANGES)
+NAMES = (*PARAMETERS, "prior_sd", "skew", "difficulty_sd")  # in the kernel's order
+
+# A search ends when a step would gain less than this in χ².
+EXACT, CLOSE = 1e-10, 1e-5
+
+Limits = dict[str, float | tuple[float, float]]  # a value to hold, or a range to search
+
+
+class Fit(NamedTuple):
+    point: Array
+    sse: float
+    converged: bool
+    curve: Array  # at the summary's scores
+    slopes: Array  # of the curve, with a row for each parameter that was free
 
 
 @kernel
-def _curve(nodes: Nodes, n_items: int, scores: Array, prior_mean: float, epsilon: float, alpha: float) -> Array:
-    """Rows: the expected estimate at each score, and its slopes in the prior mean and in that score's ε."""
-    ability, right, wrong, estimate = nodes
-    log_prior, weight, out = np.empty(ability.size), np.empty(ability.size), np.empty((3, scores.size))
-    for k in range(ability.size):
-        log_prior[k] = -0.5 * (ability[k] - prior_mean) ** 2
-    for row, score in enumerate(scores):
-        rate = max(epsilon - alpha * score / n_items, 0.0)
-        weigh(nodes, log_prior, n_items, score, rate, weight)
-        total = mean = by_ability = with_ability = by_rate = with_rate = 0.0
-        for k in range(ability.size):
-            hit, miss = believed(right[k], rate), believed(wrong[k], rate)
-            slope = (wrong[k] - right[k]) * (score * miss - (n_items - score) * hit) / (hit * miss)
-            total += weight[k]
-            mean += weight[k] * estimate[k]
-            by_ability += weight[k] * ability[k]
-            with_ability += weight[k] * ability[k] * estimate[k]
-            by_rate += weight[k] * slope
-            with_rate += weight[k] * slope * estimate[k]
-        out[0, row] = mean = mean / total
-        out[1, row] = (with_ability - mean * by_ability) / total
-        out[2, row] = (with_rate - mean * by_rate) / total
-    return out
+def _gauss_newton(search: Search, summary: Summary, rows: Array) -> float:
+    """The squared error of the means around the last of `rows`. The others are its slopes."""
+    size, misfit = search.point.size, 0.0
+    search.gradient.fill(0.0)
+    search.hessian.fill(0.0)
+    for column, count in enumerate(summary.count):
+        gap = summary.mean[column] - rows[size, column]
+        misfit += count * gap * gap
+        for i in range(size):
+            search.gradient[i] += 2.0 * count * gap * rows[i, column]
+            for j in range(size):
+                search.hessian[i, j] -= 2.0 * count * rows[i, column] * rows[j, column]
+    return misfit
 
 
 @kernel
 def _descend(
-    nodes: Nodes, n_items: int, summary: Summary, start: Array, low: Array, high: Array, fixed_alpha: float
-) -> tuple[Array, float, bool]:
-    """Gauss–Newton over (prior mean, ε, share), where α = fixed_alpha + share × ε keeps α ≤ ε in a box."""
-    search, slopes = new_search(start, low, high), np.empty(3)
-    while True:
-        prior_mean, epsilon, share = search.point[0], search.point[1], search.point[2]
-        curve = _curve(nodes, n_items, summary.score, prior_mean, epsilon, fixed_alpha + share * epsilon)
-        misfit = 0.0
-        search.gradient.fill(0.0)
-        search.hessian.fill(0.0)
-        for row, count in enumerate(summary.count):
-            scaled, gap = summary.score[row] / n_items, summary.mean[row] - curve[0, row]
-            slopes[0] = curve[1, row]
-            slopes[1] = curve[2, row] * (1.0 - share * scaled)
-            slopes[2] = -curve[2, row] * epsilon * scaled
-            misfit += count * gap * gap
-            for i in range(3):
-                search.gradient[i] += 2.0 * count * gap * slopes[i]
-                for j in range(3):
-                    search.hessian[i, j] -= 2.0 * count * slopes[i] * slopes[j]
-        if not advance(search, -misfit):
-            return search.best, -search.state[VALUE], search.state[CONVERGED] == 1.0
+    design: Design, summary: Summary, box: Array, held_alpha: float, tolerance: float
+) -> tuple[Array, float, bool, Array]:
+    """`box` has the start and the limits. In place of α it has a share: α = held_alpha + share × ε keeps α ≤ ε."""
+    search = new_search(box[0], box[1], box[2])
+    searching, best_point, best_rows = True, search.point, box
+    while searching:
+        point, share = search.point.copy(), search.point[ALPHA]
+        point[ALPHA] = held_alpha + share * point[EPSILON]
+        rows = rational_curve(design, summary.score, point)
+        for column in range(summary.score.size):
+            rows[EPSILON, column] += share * rows[ALPHA, column]
+            rows[ALPHA, column] *= point[EPSILON]
+        value = -_gauss_newton(search, summary, rows)
+        searching = advance(search, value, tolerance)
+        if search.state[VALUE] == value:
+            best_point, best_rows = point, rows
+    return best_point, -search.state[VALUE], search.state[CONVERGED] == 1.0, best_rows
+
+
+@kernel
+def _descend_line(n_items: int, summary: Summary, box: Array, tolerance: float) -> tuple[Array, bool]:
+    search = new_search(box[0], box[1], box[2])
+    while advance(
+        search, -_gauss_newton(search, summary, censored_line(n_items, summary.score, search.point)), tolerance
+    ):
+        pass
+    return search.best, search.state[CONVERGED] == 1.0
+
+
+def _level(summary: Summary, n_items: int, guess: float) -> float:
+    """The ability whose expected score is the mean estimate: a start for the prior mean."""
+    share = summary.mean @ summary.count / summary.count.sum() / n_items
+    known = min(max((share - guess) / (1 - guess), 0.02), 0.98)
+    return math.log(known / (1 - known))
 
 
 class Fitter:
-    """Least-squares fits of (prior_mean, epsilon, alpha) on a test of one length and guess rate."""
+    """Least-squares fits to one set of scores under one prior."""
 
-    def __init__(self, n_items: int, guess: float) -> None:
-        self.n_items = n_items
-        self.nodes = make_nodes(even_abilities(n_items, (-MAX_PRIOR_MEAN, MAX_PRIOR_MEAN), 1), n_items, guess)
+    def __init__(self, summary: Summary, n_items: int, guess: float, prior: Prior) -> None:
+        self.summary, self.n_items, self.guess, self.prior = summary, n_items, guess, prior
+        self.design = Design(n_items, float(guess), *prior.standard_nodes(n_items))
+        self.n_people, self.scatter = summary.n_people, float(summary.squares.sum())
+        self.level = _level(summary, n_items, guess)
+        self._defaults = {**RANGES, "prior_sd": prior.sd, "skew": 0.0, "difficulty_sd": 1.0}
+        self._sse_per_chi2 = max(self.scatter / self.n_people, 1e-3 * n_items)
 
-    def curve(self, scores: Array, params: Array) -> Array:
-        return _curve(self.nodes, self.n_items, scores, *params)[0]
+    def point(self, prior_mean: float, epsilon: float, alpha: float = 0.0, **others: float) -> Array:
+        values = self._defaults | others | {"prior_mean": prior_mean, "epsilon": epsilon, "alpha": alpha}
+        return np.array([values[name] for name in NAMES], dtype=float)
 
-    def fit(self, summary: Summary, start: Array, fixed: dict[str, float]) -> tuple[Array, float, bool]:
-        """The parameters, their SSE, and whether the search converged."""
-        alpha = fixed.get("alpha", 0.0)
-        low = np.array([fixed.get("prior_mean", -MAX_PRIOR_MEAN), fixed.get("epsilon", alpha), 0.0])
-        high = np.array([fixed.get("prior_mean", MAX_PRIOR_MEAN), fixed.get("epsilon", 0.5), "alpha" not in fixed])
-        boxed = np.array([start[0], start[1], start[2] / max(start[1], 1e-9)])
-        best, misfit, converged = _descend(self.nodes, self.n_items, summary, boxed, low, high, alpha)
-        return (np.array([best[0], best[1], alpha + best[2] * best[1]]), misfit + summary.squares.sum(), converged)
+    def curve(self, scores: Array, point: Array) -> Array:
+        return exact_curve(self.design, scores, point)[CURVE]
 
-    def interval(
-        self, summary: Summary, best: Array, name: str, fixed: dict[str, float], sse: float, allowed: float
-    ) -> tuple[float, float]:
-        """The values of one parameter at which refitting the rest raises the SSE by at most `allowed`."""
+    def fit(self, starts: Iterable[Array], limits: Limits, tolerance: float = EXACT) -> Fit:
+        """The best fit from any of `starts`. Unless `limits` says otherwise, the paper's three parameters are free."""
+        box = np.empty((3, len(NAMES)))
+        for column, limit in enumerate((self._defaults | limits).values()):
+            box[1, column], box[2, column] = limit if isinstance(limit, tuple) else (limit, limit)
+        held_alpha = box[1, ALPHA]
+        box[1:, ALPHA] = 0.0, float("alpha" not in limits)
+        box[1, EPSILON] = max(box[1, EPSILON], held_alpha)
 
-        def loss(value: float) -> float:
-            return (self.fit(summary, best, {**fixed, name: value})[1] - sse) / allowed
+        def descend(start: Array) -> tuple[Array, float, bool, Array]:
+            box[0] = start
+            box[0, ALPHA] = start[ALPHA] / max(start[EPSILON], 1e-9)
+            return _descend(self.design, self.summary, box, held_alpha, tolerance * self._sse_per_chi2)
 
-        limits = (-MAX_PRIOR_MEAN, MAX_PRIOR_MEAN) if name == "prior_mean" else (0.0, 0.5)
-        return profile_interval(float(best[PARAMETERS.index(name)]), limits, loss)
+        point, misfit, converged, rows = min(map(descend, starts), key=lambda found: found[1])
+        return Fit(point, misfit + self.scatter, converged, rows[CURVE], rows[:CURVE][box[1] < box[2]])
+
+    def fit_censored_line(self, start: Array, low: Array, high: Array) -> Fit:
+        box = np.array([start, low, high], dtype=float)
+        point, converged = _descend_line(self.n_items, self.summary, box, CLOSE * self._sse_per_chi2)
+        rows = censored_line(self.n_items, self.summary.score, point)
+        return Fit(point, float(self.summary.sse(rows[-1])), converged, rows[-1], rows[:-1])

@@ -31,6 +31,11 @@ class Summary(NamedTuple):
         """The sum of squared errors of one curve, or of many along the last axis."""
         return (curves - self.mean) ** 2 @ self.count + self.squares.sum()
 
+    def table(self) -> pd.DataFrame:
+        sd = np.sqrt(self.squares / np.where(self.count > 1, self.count - 1, np.nan))
+        columns = {"score": self.score, "n": self.count.astype(int), "mean_estimate": self.mean, "sd_estimate": sd}
+        return pd.DataFrame(columns)
+
 
 def summarise(score: Array, estimate: Array) -> Summary:
     position, distinct = pd.factorize(score, sort=True)
@@ -61,11 +66,7 @@ class Scores(Result):
         name: str = "Estimates",
         people: pd.DataFrame | None = None,
     ) -> "Scores":
-        count = summary.count
-        sd = np.sqrt(summary.squares / np.where(count > 1, count - 1, np.nan))
-        table = pd.DataFrame(
-            {"score": summary.score, "n": count.astype(int), "mean_estimate": summary.mean, "sd_estimate": sd}
-        )
+        table = summary.table()
         return cls(
             title=f"{name}: {summary.n_people:,} people, {n_items} items",
             table=table,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy import special
 
 from toolkit.core.checks import check_count, check_range
 from toolkit.core.types import Array
@@ -10,6 +11,7 @@ from toolkit.self_assessment.quadrature import Nodes
 
 MAX_PEOPLE = 10_000_000
 NOISE, ABILITY_SD = 0.18, 0.7  # close to the paper's two studies
+_ROUNDING_VARIANCE = 1 / 6
 _Z = np.linspace(-6, 6, 241)
 
 
@@ -21,6 +23,18 @@ class Population:
         self.chance = nodes_at(check_range("ability_sd", ability_sd, 0, 5) * _Z).right
         self.share = np.clip(curve / self.n_items, 1e-9, 1 - 1e-9)
         self.precision = 0.25 / check_range("noise", noise, 0.001, 0.45) ** 2 - 1
+
+    def score_shares(self) -> Array:
+        """The share of people at each whole score."""
+        score = np.arange(self.n_items + 1.0)[:, None]
+        log_chance = special.xlogy(score, self.chance) + special.xlog1py(self.n_items - score, -self.chance)
+        log_ways = -special.gammaln(score + 1) - special.gammaln(self.n_items - score + 1)
+        shares = np.exp(log_chance + log_ways + special.gammaln(self.n_items + 1) - _Z**2 / 2).sum(axis=1)
+        return shares / shares.sum()
+
+    def variances(self) -> Array:
+        """Of the estimates at each whole score."""
+        return self.n_items**2 * self.share * (1 - self.share) / (self.precision + 1) + _ROUNDING_VARIANCE
 
     def draw(self, n_people: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Scores and estimates."""

@@ -1,57 +1,62 @@
-"""What a comparison of the accounts does and does not show, in plain words."""
+"""What a comparison of the accounts does and does not show."""
 
-import math
+from collections.abc import Iterator
+from enum import Enum
 
-import numpy as np
-from scipy import special
+from toolkit.self_assessment.analysis import Analysis
+from toolkit.self_assessment.contests import Contests, one_sided_p
+from toolkit.self_assessment.least_squares import CLOSE, MAX_EPSILON, Fit, Limits
+from toolkit.self_assessment.priors import PRIOR_SD_RANGE
+from toolkit.self_assessment.scatter import FTest
 
-from toolkit.core.results import state_p
-from toolkit.self_assessment.accounts import BAYESIAN, Account
-from toolkit.self_assessment.least_squares import Fitter
-from toolkit.self_assessment.scores import Summary
-
-PAPER_EPSILON, PAPER_ALPHA = 0.5, 0.17  # both studies' fits, rounded
-_NONCENTRALITY = {0.5: 3.841, 0.8: 7.849}  # at which a χ²(1) test at 5% has this power
-
-
-def people_needed(fitter: Fitter, summary: Summary, full: Account) -> float:
-    """How many people like these give 80% power against an effect as large as the paper's."""
-    effect = np.array([full.params["prior_mean"], PAPER_EPSILON, PAPER_ALPHA])
-    noiseless = Summary(summary.score, summary.count, fitter.curve(summary.score, effect), np.zeros(1))
-    start = np.array([effect[0], PAPER_EPSILON - PAPER_ALPHA / 2, 0])
-    misfit = fitter.fit(noiseless, start, BAYESIAN)[1]
-    variance = full.sse / (summary.n_people - 3)
-    return summary.n_people * _NONCENTRALITY[0.8] * variance / max(misfit, 1e-12)
+VERDICTS = ("bayesian", "performance-dependent", "undecided")
+PAPER_ALPHA = 0.17  # both studies' fits, rounded
+_PAPER_EPSILONS = (0.45, MAX_EPSILON)  # the range of its printed fits
+_SD_STARTS = (0.5, 1.0, 2.0)
+MISFIT_LEVEL = 0.01
+_LEVEL = 0.05
+# Below this size even the paper's test misses its effect half the time, so a bare p < .05 is often chance.
+_SMALL_SAMPLE, _SMALL_SAMPLE_LEVEL = 250, 0.001
 
 
-def judge(p_value: float, n_people: int, needed: float) -> tuple[str, str]:
-    """The verdict and its sentence. A study that would usually miss the paper's effect names no winner."""
-    half_power = needed * _NONCENTRALITY[0.5] / _NONCENTRALITY[0.8]
-    if p_value < (0.05 if n_people >= half_power else 0.001):
-        return "performance-dependent", "The data favour performance-dependent estimation."
-    if n_people >= needed:
-        return "bayesian", (
-            "The data show no sign that ε depends on performance, although a sample of this size "
-            "would usually reveal an effect as large as the paper's."
-        )
-    rounded = math.ceil(needed / (unit := 10 ** max(len(str(int(needed))) - 2, 0))) * unit
-    caution = f" In so small a sample, {state_p(p_value)} is weak evidence." if p_value < 0.05 else ""
-    return "undecided", (
-        f"These {n_people:,} people cannot tell the accounts apart.{caution} About {rounded:,} would give "
-        "an 80% chance of detecting an effect as large as the paper's."
-    )
+class Finding(Enum):
+    BEATS_RIVALS = "unequal insight beats every rival"
+    RIVAL_STANDS = "the curve bends, but a rival explains that too"
+    EFFECT_RULED_OUT = "there is no bend, and the paper's effect is ruled out"
+    NEITHER_FITS = "there is no bend, but a constant error rate misses the means"
+    TOO_FEW = "neither the bend nor its absence is shown"
+
+    @property
+    def verdict(self) -> str:
+        bayesian, dependent, undecided = VERDICTS
+        return {Finding.BEATS_RIVALS: dependent, Finding.EFFECT_RULED_OUT: bayesian}.get(self, undecided)
 
 
-def lack_of_fit(summary: Summary, full: Account) -> list[str]:
-    """A warning if the better curve misses the mean estimates by more than their scatter explains."""
-    between_df, within_df, within = (
-        summary.score.size - 3,
-        summary.n_people - summary.score.size,
-        summary.squares.sum(),
-    )
-    if within_df < 1 or within == 0:
-        return []
-    f = max(full.sse - within, 0) / between_df / (within / within_df)
-    if (p_value := special.fdtrc(between_df, within_df, f)) >= 0.01:
-        return []
-    return [f"Even the better curve misses the means by more than chance (lack of fit: {state_p(p_value)})."]
+def _leads_over_paper_effect(analysis: Analysis, free_sd: Fit) -> Iterator[FTest]:
+    """A constant ε against the paper's α: under the given prior at any ε₀, then at the paper's ε₀ and any SD.
+
+    With both free, a narrow prior and a low ε₀ could hide that α in any data.
+    """
+    fitter, level = analysis.fitter, analysis.fitter.level
+    held: Limits = {"alpha": PAPER_ALPHA}
+    starts = [analysis.dependent.point, fitter.point(level, _PAPER_EPSILONS[0])]
+    yield analysis.scatter(analysis.bayesian).lead_over(fitter.fit(starts, held, CLOSE))
+    starts = [fitter.point(level, _PAPER_EPSILONS[0], prior_sd=sd) for sd in _SD_STARTS]
+    any_width = fitter.fit(starts, held | {"epsilon": _PAPER_EPSILONS, "prior_sd": PRIOR_SD_RANGE}, CLOSE)
+    yield analysis.scatter(free_sd).lead_over(any_width)
+
+
+def judge(analysis: Analysis, contests: Contests) -> Finding:
+    """Every test here allows for unequal scatter, and uses the best curves whether or not they lie on the grid."""
+    level = _LEVEL if analysis.fitter.n_people >= _SMALL_SAMPLE else _SMALL_SAMPLE_LEVEL
+    first = contests.first
+    if first.p_value < level and contests.closest().p_value < level:
+        return Finding.BEATS_RIVALS
+    bend = analysis.scatter(analysis.dependent).lead_over(analysis.bayesian)
+    if min(bend.p_value, first.lead.p_value) < level:
+        return Finding.RIVAL_STANDS
+    if not all(one_sided_p(lead) < level for lead in _leads_over_paper_effect(analysis, first.rival.fit)):
+        return Finding.TOO_FEW
+    if analysis.lack_of_fit(first.rival.fit).p_value < MISFIT_LEVEL:
+        return Finding.NEITHER_FITS
+    return Finding.EFFECT_RULED_OUT
