@@ -23,19 +23,6 @@ def pairs(scores):
     return scores.people[["score", "estimate"]].to_numpy().tolist()
 
 
-def reasons(data):
-    return dict(tk.exclusions(data).table[["reason", "rows"]].to_numpy())
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, encoding="utf-8", name="exam.csv"):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return tmp_path / name
-
-    return save
-
-
 @given(
     halves=st.lists(st.tuples(st.integers(3, 20), st.integers(3, 20)), min_size=1, max_size=30),
     dialect=st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", ","), ("\t", "."), ("|", ".")]),
@@ -80,7 +67,7 @@ def test_two_fitting_sheets_are_ambiguous(tmp_path):
     assert pairs(read(tmp_path / "a.xlsx", sheet="spring")) == EXPECTED
 
 
-def test_a_qualtrics_export(saved):
+def test_a_qualtrics_export(saved, reasons):
     names = ["Status", "Finished", "ResponseId", "Points", "Predicted", "Comment"]
     rows = [
         ["Response Type", "Finished", "Response ID", "Score", "How many\ndid you get?", "Any\tcomments?"],
@@ -97,7 +84,7 @@ def test_a_qualtrics_export(saved):
     }
 
 
-def test_missing_marks_and_footers_are_left_out_and_reported(saved, capsys):
+def test_missing_marks_and_footers_are_left_out_and_reported(saved, capsys, reasons):
     marks = ["absent", "NULL", "", "N/A", "-", "#N/A", "-99", "sick"]
     scores = read(saved(CSV + "".join(f"x,{mark},5\n" for mark in marks) + "Average,5.4,6.6\n"), missing="sick")
     assert pairs(scores) == EXPECTED
@@ -140,7 +127,6 @@ def test_rounded_percentages_become_the_points_they_stand_for(cells, options):
         ("e,10-Jul,5", "not a number"),
         ("e,70%,5", "no % sign"),
         ("e,7,5,8,5", "row 6.*beyond the header"),
-        ('"e,7,5', "stray quote"),
     ],
 )
 def test_ambiguity_names_the_place_and_the_remedy(saved, row, message):
@@ -169,7 +155,7 @@ def test_other_refusals(saved, tmp_path, monkeypatch):
         read(saved(CSV))
 
 
-def test_jansens_exclusion_rules_count_each_person_once():
+def test_jansens_exclusion_rules_count_each_person_once(reasons):
     people = pd.DataFrame(
         {"ok": ["no", *["yes"] * 6], "seconds": [10, 299, *[300] * 5], "ip": ["a", "b", "c", "c", None, "a", "d"]}
     )
@@ -199,8 +185,8 @@ def test_footers_are_no_students(saved, footer):
 def test_students_near_a_footer_are_never_lost(saved):
     assert read(saved(CLASS + "Max,5,5\nAverage,4,6")).n_people == 21
     assert read(saved("Set,Points,Predicted\nhigh,1,2\naverage,1,2\nlow,5,9\naverage,5,9\nlow,5,9")).n_people == 5
-    with pytest.raises(tk.DataError, match=r"row 23: 'Spannweite' stands below a summary"):
-        read(saved(CLASS + "Average,4,6\nSpannweite,8,3"))
+    with pytest.raises(tk.DataError, match=r"row 23: 'Quartil' stands below a summary"):
+        read(saved(CLASS + "Average,4,6\nQuartil,2,6"))
 
 
 def test_a_spreadsheets_percentages_are_not_divided_twice():

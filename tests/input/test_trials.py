@@ -17,14 +17,10 @@ CLEAN = pd.DataFrame(
 )
 
 
-def reasons(data):
-    return dict(tk.exclusions(data).table[["reason", "rows"]].to_numpy())
-
-
-def test_the_confidence_database_needs_no_arguments(tmp_path):
+def test_the_confidence_database_needs_no_arguments(tmp_path, reasons):
     CLEAN.assign(Notes="anything, at all").to_csv(tmp_path / "data.csv", index=False)
     trials = tk.read_trials(tmp_path / "data.csv")
-    assert list(trials.columns) == ["participant", "stimulus", "response", "correct", "rt", "confidence"]
+    assert list(trials.columns) == ["participant", "stimulus", "response", "correct", "rt", "confidence", "Notes"]
     assert trials.correct.tolist() == [True, False, True, True] and trials.rt.tolist() == CLEAN.RT_dec.tolist()
     assert reasons(trials) == {}
 
@@ -74,7 +70,7 @@ def test_labels_keep_their_meaning():
     assert trials.condition.tolist() == ["None", "easy", "easy", "easy"]
 
 
-def test_incomplete_trials_are_counted():
+def test_incomplete_trials_are_counted(reasons):
     extra = pd.DataFrame(
         {"Subj_idx": 3, "Stimulus": 1, "Response": [np.nan, 1, 1], "Confidence": [1, 1, np.nan], "RT_dec": [1, 0, 1]}
     )
@@ -112,7 +108,7 @@ def test_ambiguity(change, options, message):
         tk.read_trials(CLEAN.assign(**change), **options)
 
 
-def test_cleaning_counts_each_rule_and_leaves_its_input_alone():
+def test_cleaning_counts_each_rule_and_leaves_its_input_alone(reasons):
     trials = pd.concat(
         [
             tk.DDM(drift).simulate(200, seed=1).assign(participant=name)
@@ -143,15 +139,16 @@ def test_same_named_files_and_a_participant_called_max(tmp_path):
     for folder in ("one", "two"):
         (tmp_path / folder).mkdir()
         CLEAN.drop(columns="Subj_idx").to_csv(tmp_path / folder / "data.csv", index=False)
-    assert tk.read_trials(tmp_path / "*" / "data.csv").participant.unique().tolist() == ["one/data", "two/data"]
+    people = tk.read_trials(tmp_path / "*" / "data.csv").groupby("participant").file.first()
+    assert people.to_dict() == {"file 1": "one/data.csv", "file 2": "two/data.csv"}
     CLEAN.assign(Subj_idx=["a", "a", "Max", "Max"]).to_csv(tmp_path / "max.csv", index=False)
     assert len(tk.read_trials(tmp_path / "max.csv")) == 4
 
 
-def test_files_that_differ_say_how(tmp_path):
+def test_files_that_differ_say_how(tmp_path, reasons):
     def read_with(other):
         CLEAN.to_csv(tmp_path / "a.csv", index=False)
-        other.to_csv(tmp_path / "b.csv", index=False)
+        other.assign(Subj_idx=3).to_csv(tmp_path / "b.csv", index=False)
         return tk.read_trials(tmp_path / "*.csv")
 
     assert reasons(read_with(CLEAN.drop(columns="Stimulus").assign(Accuracy=1))) == {"b.csv has no stimulus": 4}
@@ -168,7 +165,7 @@ def test_codes_beyond_the_scale_are_refused(codes):
         tk.read_trials(pd.DataFrame({"correct": 1, "confidence": [*range(1, 7)] * 5 + codes}))
 
 
-def test_ratings_on_rows_of_their_own_are_not_dropped_silently():
+def test_ratings_on_rows_of_their_own_are_not_dropped_silently(reasons):
     table = pd.DataFrame({"acc": [1, None, 0, None], "confidence": [None, 4, None, 2]})
     assert any("'confidence'" in reason for reason in reasons(tk.read_trials(table, correct="acc")))
 

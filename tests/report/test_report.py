@@ -30,7 +30,7 @@ def test_a_trials_report_is_whole_inert_and_reproducible(simulated_test, tmp_pat
     assert set(re.findall(r'(?:src|href)="(\w+):', report.html)) == {"data"}
 
     capsys.readouterr()
-    exec(report.code, {})
+    exec(report.code.replace("'PATH'", repr(str(tmp_path / "trials.csv"))), {})
     printed = capsys.readouterr().out
     assert all(repr(result) in printed for result in report.results.values()) and len(report.results) == 2
 
@@ -64,7 +64,7 @@ def test_suggestions_fill_in_the_form(tmp_path):
     assert (form["kind"], form["rt"], form["rt_unit"], form["confidence"]) == ("trials", "key_resp.rt", "ms", "cj")
     report = report_from_form([tmp_path / "s1.csv"], form | {"rt_window": "0,1-4", "confidence_scale": "0 to 5"}, print)
     assert report.results["fit_ddm"].table.bound[0] == pytest.approx(tk.fit_ddm(trials).table.bound[0], abs=1e-4)
-    assert "['s1.csv']" in report.code and "rt_window=(0.1, 4.0)" in report.code and str(tmp_path) not in report.html
+    assert "rt_window=(0.1, 4.0)" in report.code and str(tmp_path) not in report.html
 
 
 def test_a_second_export_is_what_a_first_would_be_plus_the_users_files(tmp_path):

@@ -41,7 +41,7 @@ class ClassResults(Result):
 
 
 def _read_file(path: Path) -> pd.DataFrame:
-    [table] = tables.read_tables(path, None, Audit(), None, None)
+    [table] = tables.read_tables(path, tables.Selection(), Audit())
     if any(table.find(name) is None for name in ("format", "study", "participant", "step", "response")):
         raise DataError("not a Confidence Lab result file")
     names = [tables.key(name) for name in table.header if name.strip()]

@@ -8,17 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from toolkit.core.checks import check_choice, check_count
+from toolkit.core.checks import as_names, check_choice, check_count
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
-from toolkit.input import tables, values
+from toolkit.input import shares, tables, values
+from toolkit.input.audit import Audit, mark_as_scores
+from toolkit.input.extras import Extras
 from toolkit.input.files import Source
-from toolkit.input.summary_rows import ends_with_means
+from toolkit.input.parts import Part, without_copies
+from toolkit.input.summary_rows import without_summaries
 from toolkit.self_assessment.rasch import MAX_ITEMS, check_guess
 from toolkit.self_assessment.scores import Scores
 
 UNITS = {"points": None, "percent": 100, "proportion": 1}
+_RESERVED = ("score", "estimate", "group", "percentile", "correct")  # a report acts on columns with these names
+_SHORTEST_LONG_SCALE = 10  # on a scale whose median is above this, 0.7 is out of place
 _OUT_OF = r"(?:/|out of|of)\s*\d+(?:[.,]\d+)?"
+Parser = Callable[[values.Column], Array]
 
 
 def _from_share(share: Array, full: float, n_items: int) -> Array:
@@ -45,20 +51,43 @@ def _points(column: values.Column, n_items: int, unit: str | None, argument: str
     )
     if unit is None:
         column.refuse(bare & in_percent.any() & (n_items != 100), "has no % sign, where other cells do", remedy)
-    if unit in (None, "percent") and n_items > 2 and not (number > 1).any():  # a spreadsheet stores 85% as 0.85
+    if unit == "percent" or (unit is None and n_items > 2):  # a spreadsheet stores 85% as 0.85
         remedy = f"If these are shares of the test, give {argument}='proportion'; if not, 'points'"
-        column.refuse(bare & (number % 1 > 0), "looks like a share, as no value is above 1", remedy)
+        column.refuse(bare & shares.all_shares(number), "looks like a share, as no value is much above 1", remedy)
+        remedy = f"If it is a percentage, write it with a % sign; if all are points, give {argument}='points'"
+        column.refuse(bare & shares.stray_shares(number), "looks like a share, among larger values", remedy)
     points = number.copy()
     points[in_percent] = _from_share(number[in_percent], 100, n_items)
     if full := UNITS[unit or "points"]:
         points[bare] = _from_share(number[bare], full, n_items)
+    above_all = (points > n_items) & (in_percent | (bare & (unit in ("percent", "proportion"))))
+    column.refuse(above_all, "is more than the whole test", "Take off any extra credit, or list it in missing=[...]")
     remedy = f"Check n_items; for percentages give {argument}='percent'; list codes for no answer in missing=[...]"
     column.refuse((points < 0) | (points > n_items), f"is outside 0 to {n_items}", remedy)
     return points
 
 
+def _is_long_scale(number: Array) -> bool:
+    known = number[~np.isnan(number)]
+    return known.size > 0 and bool(np.median(known) > _SHORTEST_LONG_SCALE)
+
+
+def _check_one_scale(numbers: dict[str, Any], columns: dict[str, values.Column]) -> None:
+    """An estimate is compared with its score, so one cannot be a share and the other a percentage."""
+    for role, other in (("score", "estimate"), ("estimate", "score")):
+        if _is_long_scale(numbers[other]):
+            problem = f"looks like a share, where the {other} is on a longer scale"
+            columns[role].refuse(shares.all_shares(numbers[role]), problem, "Put both columns on one scale")
+
+
 def _any_scale(column: values.Column) -> Array:
     number = values.numbers(column, unit="%")
+    in_percent, remedy = values.ends_in_percent(column.cells), "Write every value on one scale, such as 70 or 70%"
+    bare = np.where(in_percent, np.nan, number)
+    if in_percent.any():
+        column.refuse(shares.all_shares(bare), "looks like a share, where other cells have a % sign", remedy)
+    if _is_long_scale(number[number >= shares.LARGEST]):
+        column.refuse(shares.stray_shares(bare), "looks like a share, among larger values", remedy)
     if (~np.isnan(number)).sum() >= 10:
         low, high = np.nanquantile(number, [0.25, 0.75])
         far = (high > low) & (np.abs(number - (low + high) / 2) > 4 * (high - low))
@@ -74,33 +103,46 @@ def _percentile(column: values.Column) -> Array:
     column.refuse(
         (number < 0) | (number > 100), "is not a percentile from 0 to 100", "Correct it, or list it in missing=[...]"
     )
-    column.refuse((number % 1 > 0) & (not (number > 1).any()), "looks like a share", "Give percentiles from 0 to 100")
+    bare = np.where(values.ends_in_percent(column.cells), np.nan, number)
+    is_share = shares.all_shares(bare) | shares.stray_shares(bare)
+    column.refuse(is_share, "looks like a share", "Give percentiles from 0 to 100, with a % sign if under 1")
     return number
 
 
+def _one_file(
+    table: tables.Table, parsers: dict[str, Parser], options: dict[str, Any], extras: Extras, audit: Audit
+) -> Part:
+    names = _names(options)
+    measures = [table.columns_for(names)[role] for role in ("score", "estimate")]
+    in_use = [*names.values(), *(options["where"] or ())]
+    table = without_summaries(table, in_use, audit, measures, options.get("n_items", np.nan))
+    table = tables.select_rows(table, options["where"], audit)
+    found = values.spelt_alike(table.columns_for(names), list(parsers), options["missing"], options["decimal"])
+    read = {**parsers, "percentile": _percentile, "group": values.labels}
+    columns = {role: read[role](column) for role, column in found.items()}
+    if "n_items" not in options:
+        _check_one_scale(columns, found)
+    people = pd.DataFrame(columns | table.simulated_label(), index=table.cells.index)
+    further = extras.of(table, [column.name for column in found.values()])
+    return Part(table.origin, people, further, found["score"].usual_decimal)
+
+
+def _names(options: dict[str, Any]) -> dict[str, str]:
+    return {role: options[role] for role in ("score", "estimate", "percentile", "group") if options[role] is not None}
+
+
 def _read_people(
-    function: str,
-    source: Source,
-    parsers: dict[str, Callable[[values.Column], Array]],
-    options: dict[str, Any],
-    quiet: bool,
+    function: str, source: Source, parsers: dict[str, Parser], options: dict[str, Any], quiet: bool
 ) -> pd.DataFrame:
     check_choice("decimal", options["decimal"], (None, ".", ","))
-    names = {role: options[role] for role in ("score", "estimate", "percentile", "group") if options[role] is not None}
-    if names["score"] == names["estimate"]:
-        raise DataError(f"score and estimate both name {names['score']!r}. They must be different columns.")
     audit, source = tables.start_audit(source)
-    wanted, parts = [*names.values(), *(options["where"] or ()), "simulated"], []
-    for table in tables.read_tables(source, wanted, audit, options["sheet"], options["encoding"]):
-        table = tables.select_rows(table, options["where"], audit)
-        read = {**parsers, "percentile": _percentile, "group": values.labels}
-        found = {role: table.column(name) for role, name in names.items()}
-        found = values.spelt_alike(found, list(parsers), options["missing"], options["decimal"])
-        columns = {role: read[role](column) for role, column in found.items()}
-        part = pd.DataFrame(columns | table.simulated_label(), index=table.cells.index)
-        is_means = ends_with_means(part[["score", "estimate"]].to_numpy())
-        parts.append(audit.drop(part, is_means & (np.arange(len(part)) == len(part) - 1), "a last row of means"))
-    people = pd.concat(parts, ignore_index=True)
+    wanted = [*_names(options).values(), *(options["where"] or ()), *as_names(options["keep"]), "simulated"]
+    selection = tables.Selection(wanted, as_names(options["ignore"]))
+    extras = Extras(selection, _RESERVED, options)
+    read = tables.read_tables(source, selection, audit, options["sheet"], options["encoding"])
+    parts = [_one_file(table, parsers, options, extras, audit) for table in read]
+    parts = without_copies(parts, ["score", "estimate"], audit)
+    people = pd.concat([part.rows for part in parts], ignore_index=True)
     for role in ("score", "estimate"):
         people = audit.drop(people, people[role].isna(), f"no {role}")
     if people.empty:
@@ -108,8 +150,9 @@ def _read_people(
     if "group" in people:
         people["group"], respelt = values.settle_labels(people["group"])
         audit.record("kept", "group respelt to match its usual spelling", respelt)
-    for role in {"group", "percentile"} & set(people):
+    for role in people.columns.intersection(["group", "percentile"]):
         audit.record("kept", f"no {role}", people[role].isna().sum())
+    people = extras.beside(people, [(part.extras, part.decimal) for part in parts], audit)
     return audit.finish(people, tables.reading_code(function, source, options), quiet)
 
 
@@ -125,6 +168,8 @@ def read_scores(
     score_unit: str | None = None,
     estimate_unit: str | None = None,
     where: dict[str, Any] | None = None,
+    keep: str | Collection[str] | None = None,
+    ignore: str | Collection[str] | None = None,
     missing: Collection[Any] | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
@@ -135,11 +180,13 @@ def read_scores(
 
     Parameters
     ----------
-    source : a path, a glob, a list of paths or a DataFrame. CSV, TSV, Excel, SPSS or Parquet.
+    source : a path, a glob, a list of paths or a DataFrame. CSV, TSV, JSON, Excel, SPSS, Stata or Parquet.
     score, estimate, group, percentile : column names, in any case.
     n_items, guess : the test's length, and the chance of guessing an item (0 for open answers).
     score_unit, estimate_unit : "points", "percent" or "proportion". Cells such as 7/10 and 70% need none.
     where : keep only rows with these values, such as {"Exam": "final"}.
+    keep, ignore : all further columns are carried along in `people`, unless they are huge. `keep` insists on
+        one, and `ignore` drops one.
     missing : further marks or codes for a missing value.
     decimal, sheet, encoding : needed only if an error asks for them.
     quiet : do not print what was left out. `exclusions(scores)` lists it either way.
@@ -151,9 +198,9 @@ def read_scores(
     for role, unit in {"score": score_unit, "estimate": estimate_unit}.items():
         check_choice(f"{role}_unit", unit, (None, *UNITS))
         parsers[role] = partial(_points, n_items=n_items, unit=unit, argument=f"{role}_unit")
-    return Scores.from_people(
-        _read_people("read_scores", source, parsers, options, quiet), n_items=n_items, guess=guess
-    )
+    people = _read_people("read_scores", source, parsers, options, quiet)
+    mark_as_scores(people, n_items, guess)
+    return Scores.from_people(people, n_items=n_items, guess=guess)
 
 
 def read_estimates(
@@ -164,6 +211,8 @@ def read_estimates(
     group: str | None = None,
     percentile: str | None = None,
     where: dict[str, Any] | None = None,
+    keep: str | Collection[str] | None = None,
+    ignore: str | Collection[str] | None = None,
     missing: Collection[Any] | None = None,
     decimal: str | None = None,
     sheet: str | None = None,

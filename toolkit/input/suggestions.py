@@ -11,6 +11,7 @@ from toolkit.core.errors import DataError
 from toolkit.input import tables, values
 from toolkit.input.audit import Audit
 from toolkit.input.files import Source
+from toolkit.input.summary_rows import without_summaries
 from toolkit.input.trials import STANDARD_NAMES
 
 # Tried in this order, on names reduced to letters and digits. Each column is used once.
@@ -43,6 +44,9 @@ def _guess_columns(sample: dict[str, pd.Series]) -> dict[str, str]:
     for role in dict.fromkeys(["confidence_rt", "confidence", *_PATTERNS, *STANDARD_NAMES]):
         rows = sample[guessed["confidence"]].notna() if "confidence" in guessed else slice(None)
         sizes = {title: cells[rows].nunique() for title, cells in sample.items() if title not in guessed.values()}
+        if role == "response" and "correct" in guessed:  # ratings and timeouts may share the column
+            right = values.matches(sample[guessed["correct"]], "1|true")
+            sizes = {title: min(size, sample[title][right].nunique() or size) for title, size in sizes.items()}
         usable = [
             title for title, size in sizes.items() if 0 < size <= (8 if role in ("stimulus", "response") else size)
         ]
@@ -80,9 +84,10 @@ def _numbers(table: tables.Table, title: str | None) -> np.ndarray:
 
 def preview(source: Source, sheet: str | None = None) -> Preview:
     """Of the first file. `suggested` has a column for each role that seems present, a `kind`, units and a filter."""
-    table = next(tables.read_tables(source, None, Audit(), sheet, None))
-    named = {title.strip(): k for k, title in enumerate(table.header) if title.strip()}
-    sample = {title: values.labels(values.Column(table.cells[k].head(5_000), title, "")) for title, k in named.items()}
+    table = without_summaries(next(tables.read_tables(source, tables.Selection(), Audit(), sheet)), (), Audit())
+    named = {title.strip(): k for k, title in enumerate(table.header) if title.strip() and k in table.cells}
+    top_rows = table._replace(cells=table.cells.head(5_000))
+    sample = {title: values.labels(top_rows.column_at(k)) for title, k in named.items()}
     guessed = _guess_columns(sample)
     has_outcomes = "correct" in guessed or {"stimulus", "response"} <= set(guessed)
     if has_outcomes and ({"rt", "confidence"} & set(guessed) or not {"score", "estimate"} <= set(guessed)):

@@ -1,9 +1,10 @@
 """From rows of cells to a table: find the header, and set aside rows that are not data."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
-from pathlib import Path
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,28 +12,56 @@ import pandas as pd
 from toolkit.core.checks import missing_column
 from toolkit.core.code_text import call_text
 from toolkit.core.errors import DataError
-from toolkit.input import files, values
+from toolkit.input import files, formats, surveys, values
 from toolkit.input.audit import Audit
-from toolkit.input.summary_rows import summary_rows
+from toolkit.input.sheets import Sheet, named_sheet
 
-MAX_ROWS = 5_000_000
-_SURVEY_COLUMNS = ("finished", "status", "responseid")
+MAX_ROWS, MAX_COLUMNS = 5_000_000, 5_000
+MAX_EXTRA_BYTES = 200_000_000
 
 
+@lru_cache(maxsize=4096, typed=True)
 def key(name: object) -> str:
     """Column names match whatever their case and padding, and with spaces for underscores."""
     return " ".join(str(name).strip("\ufeff\u200b").replace("_", " ").split()).casefold()
 
 
+class Selection:
+    """Which columns to hold: those `wanted`, and all others until they outgrow a budget that the files share."""
+
+    def __init__(self, wanted: Collection[object] = (), ignored: Collection[object] = ()) -> None:
+        self.wanted = {key(name) for name in wanted}
+        self.ignored = {key(name) for name in ignored}
+        self.too_large: dict[str, str] = {}  # titles, by their keys
+        self._needed = self.wanted | {key(name) for name in surveys.COLUMNS}
+        self._bytes: Counter[str] = Counter()
+
+    def holds(self, title: str) -> bool:
+        name = key(title)
+        return name in self._needed or not (name in self.ignored or name in self.too_large)
+
+    def charge(self, chunk: pd.DataFrame, header: list[str]) -> None:
+        """Count a chunk's further columns against the budget, and give up the largest until the rest fit."""
+        for position, cells in chunk.items():
+            if position < len(header) and key(header[position]) not in self._needed and self.holds(header[position]):
+                self._bytes[key(header[position])] += cells.nbytes
+        while self._bytes.total() > MAX_EXTRA_BYTES:
+            [(largest, _)] = self._bytes.most_common(1)
+            self.too_large[largest] = next((title.strip() for title in header if key(title) == largest), largest)
+            del self._bytes[largest]
+
+
 class Table(NamedTuple):
     name: str
-    stem: str
+    origin: files.Origin
     header: list[str]
-    cells: pd.DataFrame  # the columns that were asked for, by position in the header
+    cells: pd.DataFrame  # the columns that are held, by position in the header
+    value_labels: Mapping[int, Mapping[Any, str]]
+    positions: Mapping[str, list[int]]  # by each title's key
 
     def find(self, name: object) -> int | None:
         """An exact match wins. Two equally good ones are an error."""
-        matches = [k for k, title in enumerate(self.header) if key(title) == key(name)]
+        matches = self.positions.get(key(name), [])
         exact = [k for k in matches if self.header[k].strip() == str(name).strip()] or matches
         if len(exact) > 1:
             raise DataError(f"{self.name} has {len(exact)} columns called {name!r}. Rename all but one.")
@@ -42,7 +71,23 @@ class Table(NamedTuple):
         position = self.find(name)
         if position is None:
             raise missing_column(name, [title.strip() for title in self.header if title.strip()], self.name)
-        return values.Column(self.cells[position], self.header[position].strip(), self.name)
+        return self.column_at(position)
+
+    def column_at(self, position: int) -> values.Column:
+        title, labels = self.header[position].strip(), self.value_labels.get(position, {})
+        return values.Column(self.cells[position], title, self.name, value_labels=labels)
+
+    def columns_for(self, names: Mapping[str, object]) -> dict[str, values.Column]:
+        """The column named for each role. None may serve two."""
+        columns = {role: self.column(name) for role, name in names.items()}
+        roles: dict[str, str] = {}
+        for role, column in columns.items():
+            if (first := roles.setdefault(column.name, role)) != role:
+                raise DataError(
+                    f"{self.name}: {first} and {role} both name the column {column.name!r}. "
+                    "They must be different columns."
+                )
+        return columns
 
     def simulated_label(self) -> dict[str, bool]:
         """Simulated data stay labelled after they are saved and read again."""
@@ -53,7 +98,7 @@ class Table(NamedTuple):
         return self._replace(cells=audit.drop(self.cells, unwanted, reason))
 
 
-def _header_row(sheet: files.Sheet, wanted: Collection[str]) -> tuple[int, int]:
+def _header_row(sheet: Sheet, wanted: Collection[str]) -> tuple[int, int]:
     """The first row with the most wanted names or, with none, the first that is about as full as any."""
     hits = [len(set(map(key, row)) & set(wanted)) for row in sheet.top]
     filled = [len(set(map(str.strip, row)) - {""}) for row in sheet.top]
@@ -63,11 +108,9 @@ def _header_row(sheet: files.Sheet, wanted: Collection[str]) -> tuple[int, int]:
     return (full[0], hits[full[0]]) if full else (0, -1)
 
 
-def _choose_sheet(
-    path: Path, sheets: list[files.Sheet], wanted: Collection[str], name: str | None, audit: Audit
-) -> files.Sheet:
+def _choose_sheet(file: str, sheets: list[Sheet], wanted: Collection[str], name: str | None, audit: Audit) -> Sheet:
     if len(sheets) == 1 and name is None:
-        return sheets[0]._replace(name=path.name)
+        return sheets[0]._replace(name=file)
     hits = [_header_row(sheet, wanted)[1] for sheet in sheets]
     chosen = [
         s
@@ -75,20 +118,12 @@ def _choose_sheet(
         if (key(s.name) == key(name) if name is not None else n == max(hits))
     ]
     if len(chosen) != 1:
-        raise DataError(f"{path.name} has the sheets {', '.join(repr(s.name) for s in sheets)}. Name one with sheet=.")
+        raise DataError(f"{file} has the sheets {', '.join(repr(s.name) for s in sheets)}. Name one with sheet=.")
     for sheet, n in zip(sheets, hits, strict=True):
         if name is None and n > 0 and sheet is not chosen[0]:
-            audit.record("left out", f"sheet {sheet.name!r}, which lacks a column", sum(map(len, sheet.chunks)) - 1)
-    return chosen[0]._replace(name=f"{path.name}, sheet {chosen[0].name!r}")
-
-
-def _survey_header_rows(sheet: files.Sheet, header_row: int) -> int:
-    """Qualtrics follows the names with the questions' wording and, in newer exports, with import ids."""
-    following = sheet.top[header_row + 1 : header_row + 3]
-    for count, row in enumerate(following, 1):
-        if any(re.match(r'\{"?ImportId', cell) for cell in row):
-            return count
-    return int(bool(following) and bool({"start date", "response id"} & set(map(key, following[0]))))
+            reason, rows = f"sheet {sheet.name!r}, which lacks a column", sum(map(len, sheet.chunks)) - 1
+            audit.record("left out", reason, rows, in_reports="another sheet, which lacks a column")
+    return chosen[0]._replace(name=f"{file}, sheet {chosen[0].name!r}")
 
 
 def _whole_rows(chunk: pd.DataFrame, test: Callable[[pd.Series, int], np.ndarray]) -> np.ndarray:
@@ -101,9 +136,7 @@ def _whole_rows(chunk: pd.DataFrame, test: Callable[[pd.Series, int], np.ndarray
     return passing
 
 
-def _data_rows(
-    sheet: files.Sheet, header: list[str], skip: int, kept: list[int], audit: Audit
-) -> Iterator[pd.DataFrame]:
+def _data_rows(sheet: Sheet, header: list[str], skip: int, audit: Audit) -> Iterator[pd.DataFrame]:
     total = 0
     for chunk in sheet.chunks:
         chunk = chunk.loc[skip + 1 :]
@@ -115,79 +148,96 @@ def _data_rows(
                 ~values.blank(chunk[position]), "lies beyond the header", "Quote cells that hold the separator"
             )
         empty = _whole_rows(chunk, lambda cells, _: values.blank(cells))
-        repeated = ~empty & _whole_rows(
-            chunk.iloc[:, : len(header)], lambda cells, k: values.is_one_of(cells, [header[k]])
-        )
-        chunk = audit.drop(audit.drop(chunk, empty, "empty"), repeated[~empty], "repeated header")
-        if not sheet.named:
-            summary, labels = summary_rows(chunk, kept, sheet.name)
-            chunk = audit.drop(chunk, summary, f"summary of the others ({', '.join(labels[:8])})")
-        yield chunk[kept]
+        repeated = ~empty & _whole_rows(chunk, lambda cells, k: _repeats(cells, header[k] if k < len(header) else ""))
+        yield audit.drop(audit.drop(chunk, empty, "empty"), repeated[~empty], "repeated header")
 
 
-def _finished_responses(table: Table, audit: Audit) -> Table:
-    if table.find("Status") is not None:
-        table = table.without(
-            values.matches(table.column("Status").cells, r"survey (preview|test)|spam|1|2|8"),
-            "survey preview or spam",
-            audit,
-        )
+def _repeats(cells: pd.Series, title: str) -> np.ndarray:
+    """A file that was appended to another brings its byte-order mark along."""
+    if values.is_numeric(cells):
+        return np.zeros(len(cells), bool)
+    return values.matches(cells, "\ufeff?" + re.sub(r"([!-/:-@[-^`{-~])", r"\\\1", title.strip()))
+
+
+def _held_cells(sheet: Sheet, header: list[str], skip: int, selection: Selection, audit: Audit) -> pd.DataFrame:
+    chunks: list[pd.DataFrame] = []
+    for chunk in _data_rows(sheet, header, skip, audit):
+        if not sheet.named:  # otherwise all of it is in memory already
+            selection.charge(chunk, header)
+        held = [position for position, title in enumerate(header) if selection.holds(title)]
+        chunks = [part if part.shape[1] == len(held) else part[held] for part in [*chunks, chunk]]
+    return pd.concat(chunks) if len(chunks) > 1 else chunks[0]
+
+
+def _real_responses(table: Table, audit: Audit) -> Table:
+    for name in ("Status", "DistributionChannel"):
+        if table.find(name) is not None:
+            table = table.without(surveys.is_not_real(table.column(name)), "survey preview or spam", audit)
     if table.find("Finished") is not None:
         table = table.without(values.truth(table.column("Finished")) == 0, "unfinished survey response", audit)
     return table
 
 
-def _table(sheet: files.Sheet, stem: str, wanted: Collection[str] | None, audit: Audit) -> Table:
-    header_row, hits = (0, 0) if sheet.named else _header_row(sheet, wanted or ())
+def _table(sheet: Sheet, origin: files.Origin, selection: Selection, audit: Audit) -> Table:
+    header_row, hits = (0, 0) if sheet.named else _header_row(sheet, selection.wanted)
     if hits < 0 or not sheet.top[header_row]:
         raise DataError(f"{sheet.name} is empty.")
     header = sheet.top[header_row]
-    if len(header) > files.MAX_COLUMNS:
-        raise DataError(f"{sheet.name} has {len(header):,} columns; the limit is {files.MAX_COLUMNS:,}.")
-    extra = _survey_header_rows(sheet, header_row)
+    if len(header) > MAX_COLUMNS:
+        raise DataError(f"{sheet.name} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
+    extra = surveys.extra_header_rows(sheet.top[header_row + 1 :])
     audit.record("left out", "title above the header", sum(any(map(str.strip, row)) for row in sheet.top[:header_row]))
     audit.record("left out", "extra header of a survey export", extra)
-    kept = [k for k, title in enumerate(header) if wanted is None or key(title) in (*wanted, *_SURVEY_COLUMNS)]
-    skip = 0 if sheet.named else header_row + 1 + extra
-    table = Table(sheet.name, stem, header, pd.concat(_data_rows(sheet, header, skip, kept, audit)))
-    return _finished_responses(table, audit) if extra or table.find("ResponseId") is not None else table
+    audit.record("kept", "a stray quotation mark, read as text", sheet.stray_quotes)
+    positions: dict[str, list[int]] = {}
+    for position, title in enumerate(header):
+        positions.setdefault(key(title), []).append(position)
+    cells = _held_cells(sheet, header, 0 if sheet.named else header_row + 1 + extra, selection, audit)
+    table = Table(sheet.name, origin, header, cells, sheet.value_labels, positions)
+    is_survey = extra or any(key(name) in positions for name in surveys.MARKERS)
+    return _real_responses(table, audit) if is_survey else table
 
 
 def read_tables(
-    source: files.Source, wanted: Collection[object] | None, audit: Audit, sheet: str | None, encoding: str | None
+    source: files.Source, selection: Selection, audit: Audit, sheet: str | None = None, encoding: str | None = None
 ) -> Iterator[Table]:
-    """A table for each file, holding the `wanted` columns that it has, or all of them."""
-    keys = None if wanted is None else {key(name) for name in wanted}
+    """A table for each file."""
+    formats.check_encoding(encoding)
     if isinstance(source, pd.DataFrame):
         flat = source.reset_index(allow_duplicates=True) if any(source.index.names) else source
-        yield _table(files.named_sheet("The table", flat), "", keys, audit)
+        yield _table(named_sheet(files.DATA_FRAME.name, flat), files.DATA_FRAME, selection, audit)
         return
     paths = files.expand(source)
-    for path, stem in zip(paths, files.distinct_stems(paths), strict=True):
-        chosen = _choose_sheet(path, files.open_sheets(path, encoding), keys or (), sheet, audit)
-        table = _table(chosen if stem == path.stem else chosen._replace(name=stem + path.suffix), stem, keys, audit)
-        audit.record("left out", f"{table.name} holds no data", 0, always=table.cells.empty and len(paths) > 1)
+    for path, origin in zip(paths, files.origins(paths), strict=True):
+        chosen = _choose_sheet(origin.name, formats.open_sheets(path, encoding), selection.wanted, sheet, audit)
+        table = _table(chosen, origin, selection, audit)
+        if table.cells.empty and len(paths) > 1:
+            reason = f"{origin.name} holds no data"
+            audit.record("left out", reason, 0, always=True, in_reports=f"{origin.label} holds no data")
         yield table
 
 
 def select_rows(table: Table, where: dict[str, object] | None, audit: Audit) -> Table:
     """Keep rows whose cell in each named column is the value given, or one of a list."""
     for name, wanted in (where or {}).items():
-        options = values.as_list(wanted)
-        chosen = values.is_one_of(table.column(name).cells, options)
+        options, column = values.as_list(wanted), table.column(name)
+        chosen = values.is_one_of(column.cells, options)
+        if column.value_labels:
+            chosen |= values.is_one_of(column.in_words().cells, options)
         table = table.without(~chosen, f"{name} is not {' or '.join(map(str, options))}", audit)
     return table
 
 
 def start_audit(source: files.Source) -> tuple[Audit, files.Source]:
-    """A record that continues a DataFrame's, and a source that can be read and also written as code."""
+    """A record that continues a DataFrame's, and a source that can be gone through more than once."""
     if isinstance(source, pd.DataFrame):
         return Audit(source), source
-    if isinstance(source, str | Path):
-        return Audit(), str(source)
-    return Audit(), [str(path) for path in files.expand(source)]
+    return Audit(), files.expand(source)
 
 
-def reading_code(function: str, source: files.Source, options: dict[str, object]) -> str:
-    origin = "data" if isinstance(source, pd.DataFrame) else repr(source)
-    return f"data = {call_text(function, origin, **options)}"
+def reading_code(function: str, source: Any, options: dict[str, object]) -> str:
+    """A path can hold a person's name, so it is left for the reader of the code to fill in."""
+    if isinstance(source, pd.DataFrame):
+        return f"data = {call_text(function, 'data', **options)}"
+    wanted = "the path of the file" if len(source) == 1 else f"the paths of the {len(source):,} files, in order,"
+    return f"files = ['PATH']  # put {wanted} here\ndata = {call_text(function, 'files', **options)}"

@@ -1,27 +1,31 @@
-"""The ambiguities of trial data: time units, response codes and rating scales."""
+"""The ambiguities of trial data: time units and rating scales."""
 
 import numpy as np
-import pandas as pd
 
 from toolkit.core.cells import MAX_TYPICAL_RT
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
-from toolkit.input import values
+from toolkit.input import shares, values
 from toolkit.input.audit import Audit
+from toolkit.input.parts import Part
 
 PER_SECOND = {"s": 1, "ms": 1000}
 _MIN_TYPICAL_TIME = 0.03
+_SHORTEST_PERCENT_SCALE = 20
+
+
+def time_unit(column: values.Column, unit: str | None) -> str:
+    """`unit`, or the one typed after the numbers."""
+    if values.is_numeric(column.cells) or not values.matches(column.cells, r"\d.*[a-z]").any():
+        return unit or "s"
+    typed = {"ms": values.matches(column.cells, r"\d.*ms"), "s": values.matches(column.cells, r"\d[^m]*(s|sec)")}
+    unit = unit or ("ms" if typed["ms"].any() else "s")
+    column.refuse(typed["s" if unit == "ms" else "ms"], f"is not in {unit}", "Use one unit in a column")
+    return unit
 
 
 def seconds(column: values.Column, unit: str | None, argument: str) -> Array:
-    """Times in seconds, from `unit` or from a unit typed after every number."""
-    codes, text = values.distinct_text(column.cells)
-    ends = np.array([cell[-2:].lower() if cell[-1:].isalpha() and cell[0].isdigit() else "" for cell in text], "U2")[
-        codes
-    ]
-    typed = {"ms": ends == "ms", "s": (ends != "ms") & (ends != "")}
-    unit = unit or ("ms" if typed["ms"].any() else "s")
-    column.refuse(typed["s" if unit == "ms" else "ms"], f"is not in {unit}", "Use one unit in a column")
+    unit = time_unit(column, unit)
     times = values.numbers(column, unit="ms|s|secs?") / PER_SECOND[unit]
     positive = times > 0
     typical = np.median(times[positive]) if positive.any() else 1.0
@@ -43,6 +47,9 @@ def ratings(column: values.Column, scale: tuple[float, float] | None, audit: Aud
             (rating < scale[0]) | (rating > scale[1]), f"is off the scale from {scale[0]:g} to {scale[1]:g}", remedy
         )
         return rating
+    if np.nanmax(rating, initial=0) > _SHORTEST_PERCENT_SCALE:
+        remedy = "Write it as a percentage; if it is a rating near 0, give confidence_scale"
+        column.refuse(shares.stray_shares(rating), "looks like a share, among ratings in percent", remedy)
     distinct = np.unique(rating[~np.isnan(rating)])
     if (distinct < 0).sum() == 1 and (distinct > 0).sum() >= 3 and distinct[0] in (-1, -9):
         audit.record("kept", f"rating of {distinct[0]:g} read as missing, as no other is negative", (rating < 0).sum())
@@ -57,62 +64,23 @@ def ratings(column: values.Column, scale: tuple[float, float] | None, audit: Aud
     return rating
 
 
-def _codes(labels: pd.Series) -> str:
-    return ", ".join(sorted(labels.dropna().unique())[:6])
-
-
-def reconcile(trials: pd.DataFrame, columns: dict[str, values.Column], audit: Audit) -> pd.DataFrame:
-    """Make `stimulus`, `response` and `correct` agree, deriving `correct` where it is not given."""
-    if not {"stimulus", "response"} <= set(trials):
-        return trials
-    stimulus, response = trials["stimulus"].str.casefold(), trials["response"].str.casefold()
-    both = (stimulus.notna() & response.notna()).to_numpy()
-    shown, given = set(stimulus.dropna().unique()), set(response[both].unique())
-    # A short block may happen to show one stimulus only.
-    same_codes = given <= shown or (len(shown) == 1 and len(given) == 2 and shown < given)
-    if "correct" not in trials:
-        if not same_codes:
-            problem = (
-                f"is coded differently from the stimulus (responses {_codes(response)}; stimuli {_codes(stimulus)})"
-            )
-            remedy = (
-                "Name a column of accuracy with correct=, recode one column, or "
-                "list codes for no response in missing=[...]"
-            )
-            columns["response"].refuse(both & ~response.isin(shown).to_numpy(), problem, remedy)
-        return trials.assign(correct=np.where(both, stimulus == response, np.nan))
-    right = (trials["correct"] == 1).to_numpy()
-    judged = both & trials["correct"].notna().to_numpy()
-    if len(shown) > 2 or not (judged & right).any():
-        return trials  # the stimulus column names items, not answers
-    # Correct trials show which response goes with which stimulus.
-    pairs = pd.crosstab(response[judged & right], trials["stimulus"][judged & right]).idxmax(axis=1)
-    recoded = trials["response"] if same_codes else response.map(pairs)
-    agrees = (recoded.str.casefold() == stimulus).to_numpy()
-    remedy = "Check which columns were named, or leave one out with ignore=[...]"
-    columns["correct"].refuse(judged & (agrees != right), "disagrees with that row's stimulus and response", remedy)
-    if same_codes:
-        return trials
-    renamed = ", ".join(f"{old} as {new}" for old, new in pairs.items())
-    audit.record("kept", f"response recoded to match the stimulus, by the accuracy column ({renamed})", both.sum())
-    return trials.assign(response=recoded.fillna(trials["response"]))
-
-
-def compare_files(parts: dict[str, pd.DataFrame], scale_is_known: bool, audit: Audit) -> None:
+def compare_files(parts: list[Part], scale_is_known: bool, audit: Audit) -> None:
     """Files that are read together should have the same columns, and one rating scale."""
-    parts = {name: part for name, part in parts.items() if len(part)}
-    everywhere = dict.fromkeys(
-        role for part in parts.values() for role in part.columns.drop("simulated", errors="ignore")
-    )
-    for name, part in parts.items():
-        for role in (role for role in everywhere if role not in part):
+    filled = {part.origin: part.rows for part in parts if len(part.rows)}
+    if len(filled) < 2:
+        return
+    everywhere = dict.fromkeys(role for rows in filled.values() for role in rows if role not in ("simulated", "file"))
+    for origin, rows in filled.items():
+        for role in (role for role in everywhere if role not in rows):
             if role == "rt":
-                raise DataError(f"{name} has no response times, where other files do. Give its column the same name.")
-            audit.record("kept", f"{name} has no {role}", len(part))
+                raise DataError(
+                    f"{origin.name} has no response times, where other files do. Give its column the same name."
+                )
+            audit.record("kept", f"{origin.name} has no {role}", len(rows), in_reports=f"{origin.label} has no {role}")
     tops = {
-        name: part["confidence"].max()
-        for name, part in parts.items()
-        if "confidence" in part and part["confidence"].nunique() > 2
+        origin.name: rows["confidence"].max()
+        for origin, rows in filled.items()
+        if "confidence" in rows and rows["confidence"].nunique() > 2
     }
     if tops and not scale_is_known and max(tops.values()) > 5 * min(tops.values()) > 0:
         low, high = min(tops, key=tops.__getitem__), max(tops, key=tops.__getitem__)

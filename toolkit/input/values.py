@@ -1,20 +1,23 @@
 """From cells as people type them to numbers, truth values and labels. Each distinct cell is parsed once."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 
 # What programs write for nothing; and what people do, which in a column of answers could be an answer.
 _NO_ANSWER = frozenset({"", "na", "n/a", "nan", "<na>", "null", "none", "undefined", "[]", "\\n", "#n/a", "#null!"})
+_NO_ANSWER |= {"timeout", "time out", "timed out", "no response", "no_response", "noresponse", "too slow"}
 MISSING_MARKS = _NO_ANSWER | {"n.a.", "nil", "missing", "absent", "abs", "excused", "ex", "#div/0!", "#value!"}
 MISSING_MARKS |= {"-", "--", "–", "—", ".", "?"}
-_MISSING_CODES = (-99, -999, -9999)
+MISSING_CODES = (-99, -999, -9999)
 TRUTH = dict.fromkeys(("true", "t", "yes", "y", "correct", "right", "pass", "passed", "wahr", "vrai"), 1.0)
 TRUTH |= dict.fromkeys(
     ("false", "f", "no", "n", "incorrect", "wrong", "error", "fail", "failed", "falsch", "faux"), 0.0
@@ -26,6 +29,10 @@ _GROUPED = {
 }
 _SPACED_THOUSANDS = re.compile("(?<=\\d)[ '’\u00a0\u202f](?=\\d{3}\\b)")
 _TO_ASCII = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # full-width forms
+_LEADING_NUMBER = re.compile(r"[+-]?\d*[.,]?\d+(e[+-]?\d+)?", re.ASCII).match
+_USUAL_BLANKS = ["", "NA", "NaN", "null"]
+PADDING = " \t\r\n\u00a0\u202f\u200b"
+TOP_CELLS = 200  # enough to show how a column is written
 _WHOLE = re.compile(r"^(-?\d+)[.,]0+$")
 
 
@@ -38,10 +45,18 @@ class Column(NamedTuple):
     missing: Collection[Any] = ()  # further marks or codes for a missing value
     decimal: str | None = None
     usual_decimal: str | None = None  # that of the file's other columns
+    value_labels: Mapping[Any, str] = {}  # SPSS's and Stata's words for codes
 
     @classmethod
     def of(cls, table: pd.DataFrame, name: str) -> "Column":
         return cls(table[name].set_axis(pd.RangeIndex(1, len(table) + 1)), name, "The table")
+
+    def in_words(self) -> "Column":
+        """With each labelled code replaced by its label."""
+        if not self.value_labels:
+            return self
+        words = self.cells.map(self.value_labels).astype(object)
+        return self._replace(cells=words.where(words.notna(), self.cells), value_labels={})
 
     def refuse(self, wrong: Array, problem: str, remedy: str) -> None:
         if not wrong.any():
@@ -58,14 +73,19 @@ def as_list(given: Any) -> list[Any]:
     return list(given) if pd.api.types.is_list_like(given) else [] if given is None else [given]
 
 
-def _is_numeric(cells: pd.Series) -> bool:
+def is_numeric(cells: pd.Series) -> bool:
     return cells.dtype.kind in "biuf"
+
+
+def is_text(cells: pd.Series) -> bool:
+    """Whether the column's type holds nothing but text."""
+    return isinstance(cells.dtype, pd.StringDtype) or cells.dtype.kind == "U"
 
 
 def _trimmed(cell: Any) -> str:
     if type(cell) is not str:
         cell = "" if pd.api.types.is_scalar(cell) and pd.isna(cell) else str(cell)
-    return cell.strip(" \t\r\n\u00a0\u202f\u200b")
+    return cell.strip(PADDING)
 
 
 def distinct_text(cells: pd.Series) -> tuple[Array, list[str]]:
@@ -78,13 +98,29 @@ def _where(codes: Array, text: list[str], test: Callable[[str], Any]) -> Array:
     return np.array([bool(test(cell)) for cell in text], bool)[codes]
 
 
+def _arrow_text(cells: pd.Series) -> Any:
+    """Text in the form that Arrow works through with no Python for each cell."""
+    return pa.array((cells if is_text(cells) else cells.astype(str)).array)
+
+
+def _as_mask(answers: Any, if_missing: bool) -> Array:
+    return answers.fill_null(if_missing).to_numpy(zero_copy_only=False)
+
+
 def blank(cells: pd.Series) -> Array:
-    return cells.isna().to_numpy() if _is_numeric(cells) else _where(*distinct_text(cells), lambda cell: not cell)
+    if is_numeric(cells):
+        return cells.isna().to_numpy()
+    return _as_mask(compute.equal(compute.utf8_trim(_arrow_text(cells), PADDING), ""), True)
 
 
 def matches(cells: pd.Series, pattern: str) -> Array:
     """Cells that are `pattern`, in any case."""
-    return _where(*distinct_text(cells), re.compile(pattern, re.IGNORECASE).fullmatch)
+    trimmed = compute.utf8_trim(_arrow_text(cells), PADDING)
+    return _as_mask(compute.match_substring_regex(trimmed, f"^(?:{pattern})$", ignore_case=True), False)
+
+
+def ends_in_percent(cells: pd.Series) -> Array:
+    return np.zeros(len(cells), bool) if is_numeric(cells) else matches(cells, ".*[%％]")
 
 
 def has_value(cells: pd.Series, *, marks_missing: bool) -> bool:
@@ -101,16 +137,30 @@ def _possible_marks(text: list[str]) -> list[str]:
     return shown
 
 
+def _top_text(cells: pd.Series) -> list[str]:
+    return [_trimmed(cell) for cell in dict.fromkeys(_arrow_text(cells.iloc[:TOP_CELLS]).to_pylist())]
+
+
 def spelt_alike(
     columns: dict[str, Column], measures: Collection[str], missing: Any, decimal: str | None
 ) -> dict[str, Column]:
     """One file's columns, each knowing the marks for missing and the decimal mark that its neighbours use."""
-    tops = [distinct_text(column.cells.iloc[:200])[1] for role, column in columns.items() if role in measures]
+    tops = [_top_text(column.cells) for role, column in columns.items() if role in measures]
     marks = {mark for text in tops for mark in _possible_marks(text)}
     usual = marks.pop() if len(marks) == 1 else None
     return {
-        role: c._replace(missing=as_list(missing), decimal=decimal, usual_decimal=usual) for role, c in columns.items()
+        role: column._replace(missing=_with_codes(as_list(missing), column), decimal=decimal, usual_decimal=usual)
+        for role, column in columns.items()
     }
+
+
+def _with_codes(marks: list[Any], column: Column) -> list[Any]:
+    """A value that has a label may be named by its code or by its label."""
+    named = {_canonical(_trimmed(mark)).casefold() for mark in marks}
+    for code, label in column.value_labels.items():
+        if named & {_canonical(str(code)), label.casefold()}:
+            marks = [*marks, _canonical(str(code)), label]
+    return marks
 
 
 def _decimal_mark(column: Column, text: list[str], codes: Array) -> str:
@@ -156,21 +206,58 @@ def _from_text(column: Column, words: dict[str, float], unit: str) -> Array:
     return parsed
 
 
+def plain_numbers(cells: pd.Series) -> Array | None:
+    """A column written as programs write numbers, at once; None if any cell needs a closer look."""
+    if cells.dtype == object:
+        cells = cells.infer_objects()
+    if is_numeric(cells):
+        return cells.to_numpy(float, na_value=np.nan)
+    text = _arrow_text(cells)
+    try:
+        for part in (text[:TOP_CELLS], text):  # a failure in a long column is slow
+            filled = compute.if_else(compute.is_in(part, pa.array(_USUAL_BLANKS)), None, part)
+            parsed = filled.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    has_points = compute.any(compute.match_substring(text, ".")).as_py()
+    if has_points and not any("." in cell and not _GROUPED["."](cell) for cell in _top_text(cells)):
+        return None  # 1.250 may have a thousands mark
+    return parsed
+
+
+def leading_numbers(cells: pd.Series) -> Array:
+    """The number that each cell begins with, or NaN. For a first look at cells that may hold anything."""
+    if (parsed := plain_numbers(cells)) is not None:
+        return np.where(np.isinf(parsed), np.nan, parsed)
+    codes, text = distinct_text(cells)
+    found = [_LEADING_NUMBER(_unlisted(cell)) for cell in text]
+    return np.array([float(number[0].replace(",", ".")) if number else np.nan for number in found], float)[codes]
+
+
+def as_written(column: Column, *, words: dict[str, float] | None = None, unit: str = "") -> Array:
+    """Like `numbers`, but a code such as −99 stays a number."""
+    has_commas = column.decimal == "," and not is_numeric(column.cells.infer_objects())
+    parsed = None if has_commas else plain_numbers(column.cells)
+    if parsed is None:
+        return _from_text(column, words or {}, unit)
+    column.refuse(np.isinf(parsed), "is not a finite number", "Correct it, or leave the cell empty")
+    return parsed
+
+
 def numbers(column: Column, *, words: dict[str, float] | None = None, unit: str = "") -> Array:
     """NaN where a cell is missing. `unit` is a pattern that may follow a number."""
-    if not _is_numeric(column.cells):
-        parsed = _from_text(column, words or {}, unit)
-    else:
-        parsed = column.cells.to_numpy(float, na_value=np.nan)
-        column.refuse(np.isinf(parsed), "is not a finite number", "Correct it, or leave the cell empty")
+    parsed = as_written(column, words=words, unit=unit)
     codes = [float(mark) for mark in map(str, column.missing) if _NUMBER(mark)]
-    if not ((parsed < -9) & ~np.isin(parsed, _MISSING_CODES)).any():  # on a scale from −100, −99 is a rating
-        codes += _MISSING_CODES
+    if not ((parsed < -9) & ~np.isin(parsed, MISSING_CODES)).any():  # on a scale from −100, −99 is a rating
+        codes += MISSING_CODES
     return np.where(np.isin(parsed, codes), np.nan, parsed)
 
 
 def truth(column: Column) -> Array:
     """1, 0 or NaN."""
+    if column.value_labels and {label.lower() for label in column.value_labels.values()} & set(TRUTH):
+        spelt = {code: label for code, label in column.value_labels.items() if label.lower() in TRUTH}
+        column = column._replace(value_labels=spelt).in_words()  # such as 1 for correct and 2 for wrong
     parsed = numbers(column, words=TRUTH)
     stray = ~np.isin(parsed, (0, 1)) & ~np.isnan(parsed)
     column.refuse(stray, "is neither 1 nor 0", "Recode the column, or list that value in missing=[...]")
@@ -191,8 +278,8 @@ def labels(column: Column, *, answers: bool = False) -> pd.Series:
 
     "None" or "NA" can name a condition, so such marks count as missing only among `answers`.
     """
-    codes, text = distinct_text(column.cells)
-    marks = {*_missing_marks(column, _NO_ANSWER), *map(str, _MISSING_CODES)} if answers else {""}
+    codes, text = distinct_text(column.in_words().cells)
+    marks = {*_missing_marks(column, _NO_ANSWER), *map(str, MISSING_CODES)} if answers else {""}
     tidy = [None if label.lower() in marks else label for label in map(_canonical, text)]
     return pd.Series(pd.array(tidy, dtype="str").take(codes), column.cells.index)
 

@@ -22,7 +22,7 @@ from toolkit.core.results import Result, is_simulated, labelled, table_html
 from toolkit.core.saving import write_export, write_new
 from toolkit.core.spreadsheet import csv_bytes
 from toolkit.core.types import Columns
-from toolkit.input.audit import exclusions, recorded_code
+from toolkit.input.audit import History, history
 from toolkit.report.analyses import Analysis, Data, choose_analyses, describe
 from toolkit.self_assessment.scores import Scores
 
@@ -60,21 +60,30 @@ class Report:
 
     title: str
     data: Data
+    history: History
+    summary: pd.DataFrame
     analyses: list[Analysis]
     results: dict[str, Result | str]
     specs: dict[str, dict[str, Any]]
 
     @property
     def code(self) -> str:
-        """The lines that reproduce every result."""
-        people = self.data.people if isinstance(self.data, Scores) else self.data
-        done = [analysis for analysis in self.analyses if analysis.function in self.specs]
-        origin = recorded_code(pd.DataFrame() if people is None else people)
-        return "\n".join(["import toolkit as tk", "", *origin, *(f"print({analysis.code})" for analysis in done)])
+        """The lines that reproduce every result, once the paths and any unrecorded steps are filled in."""
+        printed = [f"print({analysis.code})" for analysis in self.analyses if analysis.function in self.specs]
+        return "\n".join(["import toolkit as tk", "", *self.history.code, *printed])
+
+    @property
+    def _cannot_reproduce(self) -> str:
+        return f"The code in this report cannot reproduce its results: {self.history.gap}."
+
+    def _code_section(self) -> str:
+        if self.history.gap:
+            return f"<h2>Code, with gaps</h2>{_paragraphs([self._cannot_reproduce])}<pre>{escape(self.code)}</pre>"
+        return f"<h2>Code that reproduces this</h2><pre>{escape(self.code)}</pre>"
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        tables = {"data_summary": describe(self.data), "exclusions": exclusions(self.data).table}
+        tables = {"data_summary": self.summary, "exclusions": self.history.steps}
         for name, result in self.results.items():
             if isinstance(result, Result):
                 tables[name] = result.table
@@ -99,7 +108,7 @@ class Report:
                 if isinstance(result, str)
                 else [*_warnings(result), *getattr(result, "cautions", [])]
             )
-        return found
+        return [*found, self._cannot_reproduce] if self.history.edited else found
 
     def _section(self, name: str, result: Result) -> str:
         # As an image, a figure cannot run or load anything, whatever its labels say.
@@ -118,11 +127,11 @@ class Report:
         )
         parts = [
             f"<h1>{escape(self.title)}</h1><h2>Data</h2>{_table(self.tables['data_summary'])}",
-            f"<h2>Exclusions</h2>{_table(left_out) if len(left_out) else _paragraphs(exclusions(self.data).notes)}",
+            f"<h2>Exclusions</h2>{_table(left_out) if len(left_out) else _paragraphs([self.history.note])}",
             f"<h2>Warnings</h2>{_paragraphs(self.warnings or ['None.'])}",
             *(self._section(name, result) for name, result in self.results.items() if isinstance(result, Result)),
             f"<h2>Methods</h2>{_paragraphs([methods, versions])}",
-            f"<h2>Code that reproduces this</h2><pre>{escape(self.code)}</pre>",
+            self._code_section(),
         ]
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
@@ -181,4 +190,4 @@ def make_report(
         if isinstance(result, Result):
             specs[analysis.function] = result.plot().to_dict(validate=False)
     simulated = data.simulated if isinstance(data, Scores) else is_simulated(data)
-    return Report(labelled(title, simulated), data, analyses, results, specs)
+    return Report(labelled(title, simulated), data, history(data), describe(data), analyses, results, specs)

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from toolkit.core.errors import DataError
-from toolkit.input.audit import rename_source
+from toolkit.input.answer_key import EXAMPLE
 from toolkit.input.cleaning import clean_trials
+from toolkit.input.participants import SHARED_IDS
 from toolkit.input.scores import UNITS, read_estimates, read_scores
-from toolkit.input.trials import STANDARD_NAMES, read_trials
+from toolkit.input.trials import read_trials
 from toolkit.report.document import Report, make_report
 
 _SCORES, _ANY_SCALE, _TRIALS = ["scores"], ["scores", "estimates"], ["trials"]
@@ -24,7 +25,7 @@ _KINDS = {
 _TRIAL_LABELS = {
     "participant": "Participant (else: the file)",
     "correct": "Right or wrong",
-    "stimulus": "Right answer (stimulus)",
+    "stimulus": "Right answer, or stimulus",
     "response": "Answer given",
     "rt": "Response time",
     "confidence": "Confidence rating",
@@ -46,6 +47,9 @@ _FIELDS: list[tuple[str, str, list[str], Any]] = [
     ("group", "Group", _SCORES, "column"),
     ("percentile", "Estimated percentile", _ANY_SCALE, "column"),
     *((name, label, _TRIALS, "column") for name, label in _TRIAL_LABELS.items()),
+    ("answer_key", "Answer key (left = 1 to 3; right = 5, 6, 7)", _TRIALS, "text"),
+    ("responses", "Only these responses (f; j)", _TRIALS, "text"),
+    ("shared_ids", "Shared ids in several files", _TRIALS, {"": "(not said)"} | {kind: kind for kind in SHARED_IDS}),
     ("rt_unit", "Response times are in", _TRIALS, _TIME_UNITS),
     ("confidence_rt_unit", "Times to rate are in", _TRIALS, _TIME_UNITS),
     ("confidence_scale", "Rating scale (e.g. 1 to 6)", _TRIALS, "text"),
@@ -57,6 +61,15 @@ _FIELDS: list[tuple[str, str, list[str], Any]] = [
 ]
 FIELDS = [dict(zip(("name", "label", "kinds", "takes"), field, strict=True)) for field in _FIELDS]
 _LABELS = {name: label for name, label, *_ in _FIELDS}
+_REMEDIES = {
+    re.escape(f"as in {EXAMPLE}"): "under “Answer key”, as in left = 1, 2, 3; right = > 4",
+    r"in responses=\[\.\.\.\]": "under “Only these responses”",
+    r"with shared_ids='same person' or shared_ids='different people'": f"under “{_LABELS['shared_ids']}”",
+    r"with correct=": f"under “{_LABELS['correct']}”",
+    r"with stimulus='[^']*'": f"under “{_LABELS['stimulus']}”, and set “{_LABELS['correct']}” to (none)",
+    r"with where=\{'([^']*)': '([^']*)'\}": r"by writing \1 = \2 under “Only rows with”",
+    r"give ignore='response'": f"set “{_LABELS['response']}” to (none)",
+}
 
 
 def _numbers(form: dict[str, Any], name: str, count: int) -> Any:
@@ -70,6 +83,16 @@ def _numbers(form: dict[str, Any], name: str, count: int) -> Any:
     return tidy[0] if count == 1 else tidy
 
 
+def _pairs(text: str, layout: str) -> dict[str, list[str]]:
+    """From "a = x; a = y; b = z"."""
+    pairs: dict[str, list[str]] = {}
+    for name, equals, value in (part.partition("=") for part in text.split(";") if part.strip()):
+        if not (equals and name.strip() and not name.rstrip().endswith(("<", ">"))):
+            raise DataError(f"Write {layout}.")
+        pairs.setdefault(name.strip(), []).append(value.strip())
+    return pairs
+
+
 def _arguments(form: dict[str, str]) -> dict[str, Any]:
     kind = form["kind"]
     given: dict[str, Any] = {
@@ -81,39 +104,48 @@ def _arguments(form: dict[str, str]) -> dict[str, Any]:
         if name not in given:
             raise DataError(f"Please fill in “{_LABELS[name]}”.")
     if "where" in given:
-        pairs = [part.partition("=") for part in given["where"].split(";") if part.strip()]
-        if not all(equals for _, equals, _ in pairs):
-            raise DataError("Write the rows to keep as column = value, with a semicolon between conditions.")
-        given["where"] = {}
-        for name, _, value in pairs:
-            given["where"].setdefault(name.strip(), []).append(value.strip())
+        layout = "the rows to keep as column = value, with a semicolon between conditions"
+        given["where"] = _pairs(given["where"], layout)
+    if "answer_key" in given:
+        layout = "the answer key as response = stimulus levels, such as left = 1, 2, 3; right = > 4"
+        given["answer_key"] = {
+            response: [level.strip() for text in texts for level in text.split(",")]
+            for response, texts in _pairs(given["answer_key"], layout).items()
+        }
     if "missing" in given:
         given["missing"] = [mark.strip() for mark in given["missing"].split(";")]
+    if "responses" in given:
+        given["responses"] = [option.strip() for option in re.split("[;,]", given["responses"]) if option.strip()]
     return given | {"sheet": form.get("sheet") or None, "quiet": True}
 
 
+def _in_the_forms_words(message: str) -> str:
+    """A remedy for a table's responses or ids, by the field that applies it."""
+    for code, words in _REMEDIES.items():
+        message = re.sub(code, words, message)
+    return message
+
+
+def _read(paths: list[Path], kind: str, arguments: dict[str, Any]) -> Any:
+    if kind == "trials":
+        scale, window = _numbers(arguments, "confidence_scale", 2), _numbers(arguments, "rt_window", 2)
+        not_chosen = [role for role in _TRIAL_LABELS if role not in arguments]
+        trials = read_trials(paths, **arguments, confidence_scale=scale, ignore=not_chosen)
+        return clean_trials(trials, rt_window=window, quiet=True) if window else trials
+    if kind == "estimates":
+        return read_estimates(paths, **arguments)
+    n_items, options = _numbers(arguments, "n_items", 1), _numbers(arguments, "options", 1)
+    if options and (options < 2 or options % 1):
+        raise DataError(f"“{_LABELS['options']}” must be 0, or a whole number from 2 up.")
+    return read_scores(paths, **arguments, n_items=n_items, guess=options and 1 / options)
+
+
 def report_from_form(paths: list[Path], form: dict[str, str], progress: Callable[[float, str], None]) -> Report:
-    """Read and analyse as the filled-in form says. The report's code names the files without their folder."""
-    arguments, deadline = _arguments(form), None
-    data: Any
-    if form["kind"] == "trials":
-        scale, window, deadline = (
-            _numbers(arguments, *field) for field in (("confidence_scale", 2), ("rt_window", 2), ("deadline", 1))
-        )
-        data = read_trials(
-            paths,
-            **arguments,
-            confidence_scale=scale,
-            ignore=[role for role in STANDARD_NAMES if role not in arguments],
-        )
-        data = table = clean_trials(data, rt_window=window, quiet=True) if window else data
-    elif form["kind"] == "scores":
-        n_items, options = _numbers(arguments, "n_items", 1), _numbers(arguments, "options", 1)
-        if options and (options < 2 or options % 1):
-            raise DataError(f"“{_LABELS['options']}” must be 0, or a whole number from 2 up.")
-        data = read_scores(paths, **arguments, n_items=n_items, guess=options and 1 / options)
-        table = data.people
-    else:
-        data = table = read_estimates(paths, **arguments)
-    rename_source(table, [str(path) for path in paths], [path.name for path in paths])
+    """Read and analyse as the filled-in form says."""
+    arguments = _arguments(form)
+    deadline = _numbers(arguments, "deadline", 1)
+    try:
+        data = _read(paths, form["kind"], arguments)
+    except DataError as error:
+        raise DataError(_in_the_forms_words(str(error))) from error
     return make_report(data, deadline=deadline, progress=progress)

@@ -13,6 +13,12 @@ function previewTable({ columns, rows }) {
   return element("table", {}, line("th", columns), ...rows.map((row) => line("td", row)));
 }
 
+// A report names no file, so the key to its numbers stays on this page.
+function fileKey({ files }) {
+  const items = files.map((name) => element("li", {}, name));
+  return element("details", { hidden: files.length < 2 }, element("summary", {}, `${files.length} files, as the report numbers them`), element("ol", {}, ...items));
+}
+
 function render({ model, el }) {
   const { fields, maxBytes, maxFiles } = model.get("setup");
   const fetchFile = offerDownloads(model);
@@ -53,7 +59,7 @@ function render({ model, el }) {
   function showUpload() {
     const upload = model.get("upload");
     sheetRow.hidden = !upload.files?.some((name) => /\.(xls\w?|ods)$/i.test(name));
-    preview.replaceChildren(...(upload.columns ? [element("p", {}, `The top of ${upload.files[0]}. Check the choices below it.`), previewTable(upload)] : []));
+    preview.replaceChildren(...(upload.columns ? [fileKey(upload), element("p", {}, `The top of ${upload.files[0]}. Check the choices below it.`), previewTable(upload)] : []));
     const rows = (upload.columns ? fields : []).map((field) => [field, fieldControl(field, upload)]);
     const labels = rows.map(([field, control]) => element("label", {}, element("span", {}, field.label), control));
     form.replaceChildren(...labels);
@@ -85,7 +91,7 @@ function render({ model, el }) {
   const preview = element("div", { className: "lab-preview tex2jax_ignore mathjax_ignore" });
   const form = element("div", { className: "lab-fields tex2jax_ignore mathjax_ignore" });
   const analyse = button("Analyse", run);
-  const files = element("label", { className: "lab-row" }, "Your files (CSV, TSV, Excel, SPSS or Parquet)", chooser);
+  const files = element("label", { className: "lab-row" }, "Your files (CSV, TSV, JSON, Excel, SPSS, Stata or Parquet)", chooser);
   const inputs = element("fieldset", { style: "border: 0; margin: 0; padding: 0; min-width: 0" }, files, sheetRow, preview, form, analyse);
   const bar = element("progress", { max: 1, hidden: true, "aria-label": "Progress" });
   const message = element("p", { className: "lab-message", role: "status" });

@@ -1,0 +1,105 @@
+"""Rows of a gradebook or survey that are nobody's."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+import toolkit as tk
+
+TEST = {"n_items": 20, "guess": 0.25, "quiet": True}
+
+
+def gradebook(n, seed, step=1):
+    random = np.random.default_rng(seed)
+    marks = (random.binomial(round(20 / step), random.beta(5, 3, (n, 2))) * step).round(1)
+    names = ["".join(random.choice(list("aeiklmnorst"), 7)).title() for _ in range(n)]
+    return pd.DataFrame({"name": names, "score": marks[:, 0], "estimate": marks[:, 1]})
+
+
+def summary(people, label, statistic):
+    return pd.DataFrame([{"name": label, **people[["score", "estimate"]].agg(statistic).round(2)}])
+
+
+@pytest.mark.parametrize(("name", "separator"), [("not_people.csv", ","), ("german_footer.csv", ";")])
+def test_twelve_people_remain(cases, name, separator):
+    for source in (cases / name, pd.read_csv(cases / name, sep=separator)):
+        for people in (tk.read_scores(source, **TEST).people, tk.read_estimates(source)):
+            assert people.iloc[:, 2].tolist() == [f"S{k}" for k in range(1, 13)]
+
+
+@pytest.mark.parametrize(
+    "statistics",
+    [["mean"], ["mean", "max"], ["max", "min", "mean"], ["mean", "std", "median", "count"], ["sum", "mean"], ["sum"]],
+)
+def test_a_footer_is_known_by_its_numbers(saved, reasons, statistics):
+    people = gradebook(23, seed=1)
+    rows = pd.concat([people, *(summary(people, f"Wiersz {k}x", name) for k, name in enumerate(statistics))])
+    scores = tk.read_scores(saved(rows), **TEST)
+    assert scores.people.name.tolist() == people.name.tolist()
+    assert "Wiersz" not in str(reasons(scores))
+
+
+def test_means_at_the_top_between_sections_and_among_fractions(saved):
+    first, second, fine = gradebook(13, seed=2), gradebook(17, seed=3), gradebook(30, seed=4, step=0.1)
+    both = pd.concat([first, second])
+    sections = [first, summary(first, "Moy. A", "mean"), second, summary(second, "Moy. B", "mean")]
+    for rows, people in [
+        ([summary(first, "Moyenne", "mean"), first], first),
+        ([*sections, summary(both, "Moyenne", "mean")], both),
+        ([fine, summary(fine, "Moyenne", "mean")], fine),
+    ]:
+        assert tk.read_scores(saved(pd.concat(rows)), **TEST).people.name.tolist() == people.name.tolist()
+
+
+def test_full_marks_without_an_identifier_are_no_person(saved):
+    people = gradebook(15, seed=5).assign(id=range(1001, 1016))[["name", "id", "score", "estimate"]]
+    best = pd.DataFrame([{"name": "Punkte", "score": 20, "estimate": 20}])
+    assert tk.read_scores(saved(pd.concat([best, people])), **TEST).n_people == 15
+    assert tk.read_scores(saved(pd.concat([best.assign(id=1000), people])), **TEST).n_people == 16
+    assert tk.read_scores(saved(pd.concat([best.assign(score=19), people])), **TEST).n_people == 16
+
+
+def test_canvas_s_test_student_in_two_columns(saved):
+    text = "LastName,FirstName,score,estimate\nLee,Ann,5,6\nTest,Bo,7,8\nStudent,Test,20,20\n"
+    assert tk.read_scores(saved(text), **TEST).people.FirstName.tolist() == ["Ann", "Bo"]
+
+
+@pytest.mark.parametrize("step", [1, 0.5, 0.1])
+def test_no_student_is_lost_from_ordinary_classes(step):
+    for seed in range(60):
+        people = gradebook(5 + seed % 30, seed, step).sort_values("score" if seed % 2 else "name")
+        assert tk.read_scores(people, **TEST).n_people == len(people)
+        with_mean = pd.concat([people, summary(people, "Average", "mean")])
+        assert tk.read_scores(with_mean, **TEST).n_people == len(people)
+
+
+# As in the value labels of Qualtrics' SPSS exports.
+REAL = {0: "IP Address", 4: "Imported", 16: "Offline", 32: "EX", 48: "EX Offline"}
+NOT_REAL = {1: "Survey Preview", 2: "Survey Test", 8: "Spam", 9: "Survey Preview Spam", 12: "Imported Spam"}
+NOT_REAL |= {17: "Offline Survey Preview", 40: "EX Spam", 256: "Synthetic"}
+
+
+@pytest.mark.parametrize("form", ["codes", "labels", "spss"])
+def test_qualtrics_previews_and_spam(saved, tmp_path, reasons, form):
+    statuses = REAL | NOT_REAL
+    table = pd.DataFrame({"Status": list(statuses), "Finished": 1, "score": range(13), "estimate": 5})
+    if form == "spss":
+        path = tmp_path / "survey.sav"
+        pyreadstat.write_sav(table.assign(ResponseId="R_1"), str(path), variable_value_labels={"Status": statuses})
+    else:
+        table = table.assign(Status=list(statuses.values())) if form == "labels" else table
+        headers = pd.DataFrame([{name: text(name) for name in table} for text in (str.upper, import_id)])
+        path = saved(pd.concat([headers, table]))
+    scores = tk.read_scores(path, **TEST)
+    assert scores.people.score.tolist() == [0, 1, 2, 3, 4] and reasons(scores)["survey preview or spam"] == 8
+
+
+def import_id(name):
+    return json.dumps({"ImportId": name})
+
+
+def test_a_gradebook_s_own_status_column_means_nothing():
+    assert tk.read_scores(gradebook(10, seed=1).assign(Status=1), **TEST).n_people == 10
