@@ -19,7 +19,7 @@ PARAMETERS = tuple(RANGES)
 NAMES = (*PARAMETERS, "prior_sd", "skew", "difficulty_sd")  # in the kernel's order
 
 # A search ends when a step would gain less than this in χ².
-EXACT, CLOSE = 1e-10, 1e-5
+EXACT, CLOSE = 1e-12, 1e-5
 
 Limits = dict[str, float | tuple[float, float]]  # a value to hold, or a range to search
 
