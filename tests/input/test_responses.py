@@ -167,6 +167,17 @@ def test_other_ordinary_layouts_are_read_whole(choices):
     assert len(tk.read_trials(typed, ignore="response")) == len(typed)
 
 
+def test_a_few_wrong_keys_are_left_out_without_a_stimulus(choices):
+    table, expected = with_misses(choices(), "space", 0.9)
+    assert tk.read_trials(table.drop(columns="stimulus")).correct.tolist() == expected
+
+
+def test_the_form_can_ask_for_right_against_wrong(choices, saved):
+    path = saved(choices(options=tuple("abcd")))
+    assert "more than two options" in from_form(path).results["fit_ddm"]
+    assert from_form(path, right_against_wrong="yes").results["fit_ddm"].table.n[0] == 200
+
+
 def test_one_column_cannot_serve_two_roles(choices):
     table = choices().assign(score=5, estimate=6)
     for read, names in [

@@ -70,6 +70,10 @@ def test_labels_keep_their_meaning():
     assert trials.condition.tolist() == ["None", "easy", "easy", "easy"]
 
 
+def test_an_accent_is_one_letter_however_it_is_encoded():
+    assert tk.read_trials(CLEAN.assign(Condition=["ais\u00e9", "aise\u0301"] * 2)).condition.nunique() == 1
+
+
 def test_incomplete_trials_are_counted(reasons):
     extra = pd.DataFrame(
         {"Subj_idx": 3, "Stimulus": 1, "Response": [np.nan, 1, 1], "Confidence": [1, 1, np.nan], "RT_dec": [1, 0, 1]}

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from toolkit.core import rt_window
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.input import values
@@ -26,11 +27,9 @@ def _numbers(column: values.Column, stretches: list[tuple[slice, str | None]]) -
     parsed = None if column.decimal == "," else values.plain_numbers(column.cells)
     if parsed is not None:
         return parsed
-    try:
-        values.as_written(column._replace(cells=column.cells.iloc[: values.TOP_CELLS], usual_decimal="."), unit="%")
-    except DataError:
-        if not values.matches(column.cells.iloc[: values.TOP_CELLS], r".*\d[.,]\d+%?").any():
-            return None  # so that a long column of text is never parsed whole
+    marks = values.missing_marks(column)
+    if any(cell[:1].isalpha() and cell.lower() not in marks for cell in values.top_text(column.cells)):
+        return None  # so that a long column of text is never parsed whole
     try:
         each = [column._replace(cells=column.cells.iloc[rows], usual_decimal=mark) for rows, mark in stretches]
         parsed = np.concatenate([values.as_written(part, unit="%") for part in each])
@@ -97,7 +96,7 @@ class Extras:
         audit.record(
             "kept", f"a code in column {name!r} read as missing", (np.isnan(numbers) & ~np.isnan(parsed)).sum()
         )
-        is_count = is_whole and (np.abs(numbers) < _LARGEST_EXACT).all() and not name.startswith("rt_window")
+        is_count = is_whole and (np.abs(numbers) < _LARGEST_EXACT).all() and name not in rt_window.COLUMNS
         return numbers.astype(np.int64) if is_count else numbers
 
     def beside(
@@ -118,7 +117,10 @@ class Extras:
             if key(name) in self.selection.too_large:
                 continue
             own_name = f"{name}_in_file" if name in self.reserved or name in table else name
+            cells = cells if is_whole else cells.take(table.index)
             if own_name != name:
+                if values.blank(cells).all():
+                    continue
                 audit.record("kept", f"column {name!r} as {own_name!r}, as it was not named for that role", len(table))
-            columns[own_name] = self._typed(name, cells if is_whole else cells.take(table.index), stretches, audit)
+            columns[own_name] = self._typed(name, cells, stretches, audit)
         return pd.concat([table, pd.DataFrame(columns, table.index, copy=False)], axis=1) if columns else table

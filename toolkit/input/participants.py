@@ -14,18 +14,25 @@ _PLACE_IN_STUDY = ("phase", "condition", "task", "block", "trial")
 _SITTING = re.compile(r"(session|sess|run|day|visit|wave|part|time ?point|block) ?(n|no|nr|num|number|id)?").fullmatch
 
 
-def _places(part: Part, who: str) -> pd.DataFrame:
-    """Where in the study each of a participant's trials in this file belongs."""
+def _places(part: Part) -> pd.DataFrame:
+    """Each participant, with the places in the study that their trials in this file fill."""
     sittings = part.extras[[name for name in part.extras if _SITTING(key(name))]].astype(str)
-    places = pd.concat([part.rows[[name for name in _PLACE_IN_STUDY if name in part.rows]], sittings], axis=1)
-    return places[(part.rows["participant"] == who).to_numpy()].drop_duplicates()
+    return pd.concat([part.rows.filter(["participant", *_PLACE_IN_STUDY]), sittings], axis=1)
+
+
+def _clashing(parts: list[Part]) -> set[str]:
+    """The participants who fill one place, such as the first trial of the first session, in two files."""
+    each = [_places(part) for part in parts if "participant" in part.rows and len(part.rows)]
+    places = pd.concat(each, join="inner", keys=range(len(each))).reset_index(level=0, names="_file")
+    places = places.drop_duplicates().drop(columns="_file")
+    return set(places["participant"][places.duplicated()])
 
 
 def _number_in(label: str) -> int | None:
     return int(found[0]) if (found := re.search(r"\d+", label)) else None
 
 
-def _is_one_person(who: str, parts: list[Part]) -> bool:
+def _is_one_person(who: str, parts: list[Part], clashes: bool) -> bool:
     """Whether the files' names agree that they are this participant's or, failing that, their trials never clash."""
     numbers = {_number_in(part.origin.code) for part in parts}
     if None not in numbers and all(part.rows["participant"].nunique() == 1 for part in parts):
@@ -33,11 +40,9 @@ def _is_one_person(who: str, parts: list[Part]) -> bool:
             return False
         if numbers == {_number_in(who)}:
             return True
-    if not who.isdecimal() and all(re.search(rf"(?<![^\W_]){re.escape(who)}(?![^\W_])", p.origin.name) for p in parts):
-        return len(who) > 1
-    places = pd.concat([_places(part, who) for part in parts], join="inner", keys=range(len(parts)))
-    distinct_in_each = sum(len(own.drop_duplicates()) for _, own in places.groupby(level=0))
-    return places.shape[1] > 0 and len(places.drop_duplicates()) == distinct_in_each
+    as_word = re.compile(rf"(?<![^\W_]){re.escape(who)}(?![^\W_])")
+    is_telling = len(who) > 1 and not who.isdecimal()  # a number in a name may be a date's, or an experiment's
+    return not clashes or (is_telling and all(as_word.search(part.origin.name) for part in parts))
 
 
 def _shared(parts: list[Part]) -> dict[str, list[Part]]:
@@ -48,13 +53,14 @@ def _shared(parts: list[Part]) -> dict[str, list[Part]]:
     return {who: found for who, found in files_of.items() if len(found) > 1}
 
 
-def _refuse_unless_one_person(who: str, parts: list[Part]) -> None:
-    if not _is_one_person(who, parts):
-        names = ", ".join(part.origin.name for part in parts[:3]) + (", …" if len(parts) > 3 else "")
-        raise DataError(
-            f"{len(parts):,} files ({names}) hold different trials of a participant {who!r}, and nothing shows that "
-            "this is one person. Say which with shared_ids='same person' or shared_ids='different people'."
-        )
+def _refuse_doubtful(shared: dict[str, list[Part]], clashing: set[str]) -> None:
+    for who, parts in shared.items():
+        if not _is_one_person(who, parts, who in clashing):
+            names = ", ".join(part.origin.name for part in parts[:3]) + (", …" if len(parts) > 3 else "")
+            raise DataError(
+                f"{len(parts):,} files ({names}) hold different trials of a participant {who!r}, and nothing shows "
+                "that this is one person. Say which with shared_ids='same person' or shared_ids='different people'."
+            )
 
 
 def identify(parts: list[Part], shared_ids: str | None, audit: Audit) -> list[Part]:
@@ -64,11 +70,11 @@ def identify(parts: list[Part], shared_ids: str | None, audit: Audit) -> list[Pa
     person's, so it goes into a column of its own, which no report shows.
     """
     shared = _shared(parts)
-    for who, found in shared.items() if shared_ids is None else ():
-        _refuse_unless_one_person(who, found)
-    if shared_ids != "different people":
+    if shared and shared_ids is None:
+        _refuse_doubtful(shared, _clashing(parts))
+    if shared and shared_ids != "different people":
         rows = sum(part.rows["participant"].isin(list(shared)).sum() for part in parts if "participant" in part.rows)
-        audit.record("kept", "the same participant in several files, taken as one person", rows if shared else 0)
+        audit.record("kept", "the same participant in several files, taken as one person", rows)
     unnamed = [part.origin for part in parts if "participant" not in part.rows and len(part.rows)]
     has_codes = len({origin.code for origin in unnamed} - {""}) == len(unnamed)
     identified = []

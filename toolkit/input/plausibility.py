@@ -11,12 +11,13 @@ from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.input import answer_key
 from toolkit.input.audit import Audit
-from toolkit.input.responses import Coded, holds_the_right_answer, listed
+from toolkit.input.responses import Coded, holds_the_right_answer, listed, none_of
 
 _MOST_OPTIONS = 8  # with more, the answers are taken to be open
 _EXPECTED_OF_EACH = 5  # an option that is due so many times will have appeared
 _UNLIKELY = 0.001
 _FAR_BELOW = 0.8  # as a share of chance
+_MOST_SLIPS = 0.1  # a larger share of other responses may be real options
 _NEAR_CHANCE = 0.6  # with two responses
 _MOST_FAR_BELOW = 0.25  # as a share of the trials
 _MOST_KINDS_OF_ROW, _FEWEST_OF_A_KIND = 4, 20
@@ -69,6 +70,16 @@ def _is_code_beside(label: str, options: set[str]) -> bool:
         return False
     low, high = min(map(int, options)), max(map(int, options))
     return int(label) < 0 <= low or int(label) > 2 * high + 2 or (int(label) == 0 and low == 1 and len(options) > 2)
+
+
+def without_slips(trials: pd.DataFrame, audit: Audit) -> pd.DataFrame:
+    """Where just two responses are ever right, a few others are wrong keys or timeouts, and no choice."""
+    response, right = Coded.of(trials["response"]), trials["correct"].to_numpy() == 1
+    options = response.among(right)
+    stray = (response.codes >= 0) & ~response.is_in(options)
+    if len(options) != 2 or right.sum() < 2 * _EXPECTED_OF_EACH or stray.mean() > _MOST_SLIPS:
+        return trials
+    return audit.drop(trials, stray, none_of(options))
 
 
 def _check_every_response_is_an_option(response: Coded, right: Array, source: str) -> None:

@@ -47,6 +47,10 @@ def listed(labels: Collection[str]) -> str:
     return ", ".join(label[:30] for label in ordered[:8]) + (", …" if len(ordered) > 8 else "")
 
 
+def none_of(options: Collection[str]) -> str:
+    return f"a response that is none of the options ({listed(options)})"
+
+
 def holds_the_right_answer(file: str, column: str, evidence: str) -> DataError:
     return DataError(
         f"{file}: column {column!r} seems to hold the right answer, not whether the answer was right: {evidence}. "
@@ -120,7 +124,7 @@ def _agree_on_two_stimuli(
     if has_both and not options_known:
         options = response.among(judged & right)
         stray = judged & ~response.is_in(options)
-        audit.record("left out", f"a response that is none of the options ({listed(options)})", stray.sum())
+        audit.record("left out", none_of(options), stray.sum())
     judged &= ~stray
     given = response.among(judged)
     has_further_options = len(stimulus.labels) == 1 or len(given) > 2  # a short block may show one stimulus only

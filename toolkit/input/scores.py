@@ -113,7 +113,7 @@ def _one_file(
     table: tables.Table, parsers: dict[str, Parser], options: dict[str, Any], extras: Extras, audit: Audit
 ) -> Part:
     names = _names(options)
-    measures = [table.columns_for(names)[role] for role in ("score", "estimate")]
+    measures = [column for role, column in table.columns_for(names).items() if role in parsers]
     in_use = [*names.values(), *(options["where"] or ())]
     table = without_summaries(table, in_use, audit, measures, options.get("n_items", np.nan))
     table = tables.select_rows(table, options["where"], audit)

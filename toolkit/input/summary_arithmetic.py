@@ -1,6 +1,7 @@
 """Summary rows known by their numbers, whatever the language of their labels."""
 
 import itertools
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -23,8 +24,9 @@ class _Row(NamedTuple):
     @classmethod
     def of(cls, numbers: Array) -> "_Row":
         """Excel shows a mean of 10.0 as 10, so both numbers are taken to be rounded alike."""
-        shown = np.nan_to_num(numbers)
-        digits = next((d for d in range(_MOST_DIGITS) if np.abs(shown - shown.round(d)).max() < 1e-9), _MOST_DIGITS)
+        shown = [number for number in numbers.tolist() if not math.isnan(number)]
+        fitting = (d for d in range(_MOST_DIGITS) if all(abs(number - round(number, d)) < 1e-9 for number in shown))
+        digits = next(fitting, _MOST_DIGITS)
         return cls(numbers, np.full(numbers.size, 0.5001 * 10.0**-digits))
 
     def equals(self, statistic: Array) -> bool:

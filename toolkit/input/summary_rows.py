@@ -17,10 +17,12 @@ from toolkit.input.tables import Table
 _QUALIFIED = r"((class|grand|overall|section|group) )?({})( (scores?|marks?|points|grade))?( ?\(.*\))?[:.]?"
 _SUMMARY = _QUALIFIED.format(
     r"average|avg|mean|median|totals?|standard deviation|std\.? ?dev|stdev|highest|lowest"
-    r"|[a-z.]+ (possible|available)|possible|out of|(max|maximum|full|perfect) (points|score|marks?)"
+    r"|((max|maximum|total|points|pts|marks)\.? )+(possible|available)|possible"
+    r"|out of|(max|maximum|full|perfect) (points|score|marks?)"
 )
 _NAME_OR_SUMMARY = _QUALIFIED.format("max|min|maximum|minimum|sd|std|sum|n|count|range|mode")
 _TEST_STUDENT = r"student,? test|test,? student|.*_previewuser"  # Canvas's and Blackboard's
+_DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 _LABEL_COLUMNS = 3
 _FEWEST_ALIKE, _ROWS_COMPARED = 5, 40
 
@@ -47,7 +49,7 @@ def _by_their_words(labels: pd.Series, in_a_read_column: Array) -> Array:
 
 def _shape(cell: str) -> str:
     """S12 and S7 have one shape, and so have any two email addresses."""
-    return "@" if "@" in cell else re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", cell))
+    return "@" if "@" in cell else _DIGITS.sub("0", _LETTERS.sub("a", cell))
 
 
 def _unlike_the_rest(cells: pd.DataFrame, edge: Array) -> Array:
@@ -94,13 +96,13 @@ def without_summaries(
     """
     in_use = [position for name in read if (position := table.find(name)) is not None]
     front = table.cells.iloc[:, :_LABEL_COLUMNS]
-    text = front[[position for position, cells in front.items() if not values.is_numeric(cells)]]
+    text = {position: cells for position, cells in front.items() if values.plain_numbers(cells) is None}
     words = f"{_SUMMARY}|{_NAME_OR_SUMMARY}|{_TEST_STUDENT}|student|test"
     worded = found = testers = np.zeros(len(front), bool)
-    if any(values.matches(cells, words).any() for _, cells in text.items()):
+    if any(values.matches(cells, words).any() for cells in text.values()):
         labels, source = _row_labels(front)
         worded = found = _by_their_words(labels, np.isin(source, in_use))
-        testers = _test_students(text) if measures else testers
+        testers = _test_students(front) if measures else testers
     if measures and len(front):
         row = np.arange(len(front))
         edge = (row < LONGEST_HEADER) | (row >= row.size - LONGEST_FOOTER)

@@ -17,7 +17,8 @@ from toolkit.input.audit import Audit
 from toolkit.input.sheets import Sheet, named_sheet
 
 MAX_ROWS, MAX_COLUMNS = 5_000_000, 5_000
-MAX_EXTRA_BYTES = 200_000_000
+MAX_EXTRA_BYTES = 160_000_000  # so that a million trials are read and fitted within 1 GB
+_BYTES_PER_NUMBER = 8
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -44,7 +45,7 @@ class Selection:
         """Count a chunk's further columns against the budget, and give up the largest until the rest fit."""
         for position, cells in chunk.items():
             if position < len(header) and key(header[position]) not in self._needed and self.holds(header[position]):
-                self._bytes[key(header[position])] += cells.nbytes
+                self._bytes[key(header[position])] += max(cells.nbytes, _BYTES_PER_NUMBER * len(cells))
         while self._bytes.total() > MAX_EXTRA_BYTES:
             [(largest, _)] = self._bytes.most_common(1)
             self.too_large[largest] = next((title.strip() for title in header if key(title) == largest), largest)
@@ -166,7 +167,7 @@ def _held_cells(sheet: Sheet, header: list[str], skip: int, selection: Selection
             selection.charge(chunk, header)
         held = [position for position, title in enumerate(header) if selection.holds(title)]
         chunks = [part if part.shape[1] == len(held) else part[held] for part in [*chunks, chunk]]
-    return pd.concat(chunks) if len(chunks) > 1 else chunks[0]
+    return (pd.concat(chunks) if len(chunks) > 1 else chunks[0]).infer_objects()
 
 
 def _real_responses(table: Table, audit: Audit) -> Table:

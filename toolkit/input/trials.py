@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from toolkit.core import rt_window
 from toolkit.core.checks import as_names, check_choice
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
@@ -15,7 +16,7 @@ from toolkit.input.audit import Audit
 from toolkit.input.extras import Extras
 from toolkit.input.files import Source
 from toolkit.input.parts import Part, without_copies
-from toolkit.input.responses import accuracy, reconcile
+from toolkit.input.responses import accuracy, none_of, reconcile
 from toolkit.input.summary_rows import without_summaries
 
 # Each column of a trials table, and its names in the Confidence Database. These are found without being asked for.
@@ -49,7 +50,7 @@ class _File(NamedTuple):
 def _find_columns(table: tables.Table, options: dict[str, Any], audit: Audit) -> dict[str, values.Column]:
     named = {role: options[role] for role in STANDARD_NAMES if options[role] is not None}
     columns = table.columns_for(named)
-    taken = {tables.key(name) for name in named.values()}
+    taken = {tables.key(name) for name in (*named.values(), *as_names(options["ignore"]))}
     for role, aliases in STANDARD_NAMES.items():
         present = [name for name in (role, *aliases) if table.find(name) is not None and tables.key(name) not in taken]
         if present and role not in named and role not in as_names(options["ignore"]):
@@ -119,7 +120,7 @@ def _choices_only(
             if options["answer_key"] and columns["response"].value_labels and is_option.any():
                 parsed["response"] = values.labels(columns["response"]._replace(value_labels={}))  # the key has codes
             is_option |= values.is_one_of(parsed["response"], allowed)
-            leave_out(~is_option, f"a response that is none of the options ({', '.join(map(str, allowed))})")
+            leave_out(~is_option, none_of(list(map(str, allowed))))
     if "correct" in columns:
         parsed["correct"] = _parse("correct", columns, options, audit)
         leave_out(np.isnan(parsed["correct"]), f"no response in column {columns['correct'].name!r}")
@@ -160,10 +161,10 @@ def _without_timeouts(trials: pd.DataFrame, files: list[_File], audit: Audit) ->
     unanswered = np.concatenate([trials["rt"].to_numpy()[timed_out], *(file.unanswered_times for file in files)])
     trials = audit.drop(trials, timed_out, "an error at the time limit, taken as no response")
     deadline = plausibility.deadline(trials["rt"].to_numpy(), unanswered)
-    if deadline is None or any("rt_window_high" in file.part.extras for file in files):
+    if deadline is None or any(rt_window.HIGH in file.part.extras for file in files):
         return trials
     audit.record("kept", f"the timeouts show a deadline of {deadline:g} s, which fits allow for", len(trials))
-    return trials.assign(rt_window_low=0.0, rt_window_high=deadline)
+    return trials.assign(**{rt_window.LOW: 0.0, rt_window.HIGH: deadline})
 
 
 def _wanted(options: dict[str, Any]) -> list[str]:
@@ -191,6 +192,8 @@ def _complete(trials: pd.DataFrame, files: list[_File], options: dict[str, Any],
         raise DataError(f"No usable trials were found.{audit.explain()}{advice}")
     if "rt" in trials:
         trials = _without_timeouts(trials, files, audit)
+    if "response" in trials and options["responses"] is None:
+        trials = plausibility.without_slips(trials, audit)
     plausibility.check(
         trials,
         _source_name(files),

@@ -1,6 +1,7 @@
 """From cells as people type them to numbers, truth values and labels. Each distinct cell is parsed once."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -137,7 +138,7 @@ def _possible_marks(text: list[str]) -> list[str]:
     return shown
 
 
-def _top_text(cells: pd.Series) -> list[str]:
+def top_text(cells: pd.Series) -> list[str]:
     return [_trimmed(cell) for cell in dict.fromkeys(_arrow_text(cells.iloc[:TOP_CELLS]).to_pylist())]
 
 
@@ -145,7 +146,7 @@ def spelt_alike(
     columns: dict[str, Column], measures: Collection[str], missing: Any, decimal: str | None
 ) -> dict[str, Column]:
     """One file's columns, each knowing the marks for missing and the decimal mark that its neighbours use."""
-    tops = [_top_text(column.cells) for role, column in columns.items() if role in measures]
+    tops = [top_text(column.cells) for role, column in columns.items() if role in measures]
     marks = {mark for text in tops for mark in _possible_marks(text)}
     usual = marks.pop() if len(marks) == 1 else None
     return {
@@ -175,13 +176,13 @@ def _decimal_mark(column: Column, text: list[str], codes: Array) -> str:
     return "."
 
 
-def _missing_marks(column: Column, usual: Collection[str] = MISSING_MARKS) -> set[str]:
+def missing_marks(column: Column, usual: Collection[str] = MISSING_MARKS) -> set[str]:
     return {*usual, *(str(mark).strip().lower() for mark in column.missing)}
 
 
 def _from_text(column: Column, words: dict[str, float], unit: str) -> Array:
     codes, text = distinct_text(column.cells)
-    known = dict.fromkeys(_missing_marks(column), np.nan) | words
+    known = dict.fromkeys(missing_marks(column), np.nan) | words
     trailing = re.compile(rf"(?<=\d)\s*({unit})$")
 
     def digits_of(cell: str) -> str:
@@ -220,7 +221,7 @@ def plain_numbers(cells: pd.Series) -> Array | None:
     except pa.ArrowInvalid:
         return None
     has_points = compute.any(compute.match_substring(text, ".")).as_py()
-    if has_points and not any("." in cell and not _GROUPED["."](cell) for cell in _top_text(cells)):
+    if has_points and not any("." in cell and not _GROUPED["."](cell) for cell in top_text(cells)):
         return None  # 1.250 may have a thousands mark
     return parsed
 
@@ -270,7 +271,7 @@ def _unlisted(cell: str) -> str:
 
 
 def _canonical(cell: str) -> str:
-    return _WHOLE.sub(r"\1", _unlisted(cell.translate(_TO_ASCII)))
+    return _WHOLE.sub(r"\1", _unlisted(unicodedata.normalize("NFC", cell).translate(_TO_ASCII)))
 
 
 def labels(column: Column, *, answers: bool = False) -> pd.Series:
@@ -279,7 +280,7 @@ def labels(column: Column, *, answers: bool = False) -> pd.Series:
     "None" or "NA" can name a condition, so such marks count as missing only among `answers`.
     """
     codes, text = distinct_text(column.in_words().cells)
-    marks = {*_missing_marks(column, _NO_ANSWER), *map(str, MISSING_CODES)} if answers else {""}
+    marks = {*missing_marks(column, _NO_ANSWER), *map(str, MISSING_CODES)} if answers else {""}
     tidy = [None if label.lower() in marks else label for label in map(_canonical, text)]
     return pd.Series(pd.array(tidy, dtype="str").take(codes), column.cells.index)
 

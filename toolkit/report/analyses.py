@@ -113,7 +113,7 @@ def _for_trials(
 
 
 def choose_analyses(
-    data: Data, by: list[str] | None, deadline: float | None, right_against_wrong: bool = False
+    data: Data, by: list[str] | None, deadline: float | None, right_against_wrong: bool
 ) -> list[Analysis]:
     if is_trials(data):
         return _for_trials(data, by, deadline, right_against_wrong)

@@ -89,8 +89,8 @@ class Report:
                 tables[name] = result.table
                 tables |= {
                     f"{name}_{part}": getattr(result, part)
-                    for part in ("estimates", "calibration")
-                    if hasattr(result, part)
+                    for part in ("estimates", "calibration", "by_participant")
+                    if getattr(result, part, None) is not None
                 }
         return tables
 
@@ -173,15 +173,17 @@ def make_report(
     *,
     by: Columns = None,
     deadline: float | None = None,
+    right_against_wrong: bool = False,
     title: str = "Confidence Lab report",
     progress: Callable[[float, str], None] | None = None,
 ) -> Report:
     """Run every analysis that suits what `read_scores`, `read_estimates` or `read_trials` returned.
 
     Trials are fitted separately for each participant, phase, condition and task, or as `by` says.
+    `right_against_wrong` fits the DDM to a task with more than two options, with all wrong answers at one bound.
     `progress` is called with the share done and the next step's name.
     """
-    analyses = choose_analyses(data, None if by is None else as_names(by), deadline)
+    analyses = choose_analyses(data, None if by is None else as_names(by), deadline, right_against_wrong)
     results, specs = {}, {}
     for k, analysis in enumerate(track(analyses, len(analyses), "Analysing")):
         if progress:

@@ -55,6 +55,7 @@ _FIELDS: list[tuple[str, str, list[str], Any]] = [
     ("confidence_scale", "Rating scale (e.g. 1 to 6)", _TRIALS, "text"),
     ("rt_window", "Keep RTs, in s (e.g. 0.1 to 4)", _TRIALS, "text"),
     ("deadline", "Response deadline, in s", _TRIALS, "text"),
+    ("right_against_wrong", "With more than two options", _TRIALS, {"": "no DDM", "yes": "right against wrong"}),
     ("where", "Only rows with (a = x; b = y)", _ALL, "text"),
     ("missing", "Codes for missing (a; b)", _ALL, "text"),
     ("decimal", "Decimal mark", _ALL, _AUTOMATIC | {".": "point", ",": "comma"}),
@@ -144,8 +145,9 @@ def report_from_form(paths: list[Path], form: dict[str, str], progress: Callable
     """Read and analyse as the filled-in form says."""
     arguments = _arguments(form)
     deadline = _numbers(arguments, "deadline", 1)
+    right_against_wrong = bool(arguments.pop("right_against_wrong", ""))
     try:
         data = _read(paths, form["kind"], arguments)
     except DataError as error:
         raise DataError(_in_the_forms_words(str(error))) from error
-    return make_report(data, deadline=deadline, progress=progress)
+    return make_report(data, deadline=deadline, right_against_wrong=right_against_wrong, progress=progress)
