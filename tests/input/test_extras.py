@@ -51,14 +51,16 @@ def test_an_extra_never_takes_a_role(saved, choices):
         saved(choices().assign(latency=0.5, email="a", confidence=3)), rt="latency", ignore=["email", "confidence"]
     )
     assert (
-        list(trials.columns[-2:]) == ["file", "rt_in_file"] and set(trials.rt) == {0.5} and "confidence" not in trials
+        list(trials.columns[-2:]) == ["source_file", "rt_in_file"]
+        and set(trials.rt) == {0.5}
+        and "confidence" not in trials
     )
     people = tk.read_estimates(pd.DataFrame({"score": [5, 6], "estimate": 7, "group": "a", "correct": 1, "Name": "b"}))
     assert list(people.columns[2:]) == ["group_in_file", "correct_in_file", "Name"]
 
 
 def test_columns_that_outgrow_the_budget_are_named(saved, choices, reasons, monkeypatch):
-    monkeypatch.setattr("toolkit.input.tables.MAX_EXTRA_BYTES", 30_000)
+    monkeypatch.setattr("toolkit.input.selection.MAX_EXTRA_BYTES", 30_000)
     paths = [saved(choices(seed=k).assign(trace="x" * 100, age=20), name=f"s{k}.csv") for k in range(3)]
     trials = tk.read_trials(paths)
     assert "trace" not in trials and trials.age.count() == 600 and "column 'trace', too large" in str(reasons(trials))
@@ -70,3 +72,10 @@ def test_a_recorded_window_comes_back_as_numbers(saved, choices, high):
     table = choices().assign(rt_window_low=0.0, rt_window_high=high)
     window = ["rt_window_low", "rt_window_high"]
     pd.testing.assert_frame_equal(tk.read_trials(saved(table))[window], table[window])
+
+
+def test_a_table_s_own_types_are_kept(choices):
+    extras = pd.DataFrame({"clicks": [[1, 2]] * 200, "raw": b"\xff", "day": pd.Timestamp(2020, 1, 1), "arm": "a"})
+    table = pd.concat([extras.astype({"arm": "category"}), choices().assign(score=5, estimate=6)], axis=1)
+    for read in (tk.read_trials, tk.read_estimates):
+        pd.testing.assert_frame_equal(read(table)[list(extras)], table[list(extras)])

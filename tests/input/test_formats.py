@@ -176,6 +176,7 @@ def zipped():
         ("exam.rds", gzip.compress(b"X\n\0\0"), r"\.rds files are not read"),
         ("exam.pdf", b"%PDF-1.4 score,estimate", r"\.pdf files are not read"),
         ("exam.html", b"<html><table>", r"\.html files are not read"),
+        ("exam.yaml", b"score: 1", r"\.yaml files are not read"),
         ("exam.docx", zipped(), r"\.docx files are not read"),
         ("exam.zip", zipped(), "Unpack it first"),
         ("exam.csv", zipped(), "is a zip archive, or an Office file"),

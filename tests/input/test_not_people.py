@@ -62,6 +62,20 @@ def test_full_marks_without_an_identifier_are_no_person(saved):
     assert tk.read_scores(saved(pd.concat([best.assign(score=19), people])), **TEST).n_people == 16
 
 
+def test_full_marks_that_are_no_name_or_out_of_order_are_no_person():
+    people = gradebook(15, seed=5)
+    best = pd.DataFrame([{"name": "Maximalpunktzahl", "score": 20, "estimate": 20}])
+    for others in (people.sort_values("name"), people.assign(name=people.name + " Lee")):
+        for rows in ([best, others], [others, best]):
+            assert tk.read_scores(pd.concat(rows), **TEST).people.name.tolist() == others.name.tolist()
+    assert tk.read_scores(pd.concat([best.assign(name="Aaa"), people.sort_values("name")]), **TEST).n_people == 16
+
+
+def test_canvas_s_notes_above_the_points_possible(saved):
+    top = "name,score,estimate\n,Manual Posting,\n    Points Possible,20.00,20.00\n"
+    assert tk.read_scores(saved(top + gradebook(9, seed=1).to_csv(index=False, header=False)), **TEST).n_people == 9
+
+
 def test_canvas_s_test_student_in_two_columns(saved):
     text = "LastName,FirstName,score,estimate\nLee,Ann,5,6\nTest,Bo,7,8\nStudent,Test,20,20\n"
     assert tk.read_scores(saved(text), **TEST).people.FirstName.tolist() == ["Ann", "Bo"]

@@ -110,6 +110,12 @@ def test_timeouts_show_their_deadline(choices, response):
         assert (set(trials.rt_window_low), set(trials.rt_window_high)) == ({0}, {3.002})
 
 
+def test_slow_errors_before_a_cut_off_are_no_timeouts(choices):
+    for seed in range(60):
+        table = choices(options=(1, 2, 3, 4), accuracy=0.3, seed=seed).round({"rt": 1 + seed % 3}).query("rt < 1")
+        assert len(tk.read_trials(table)) == len(table)
+
+
 def test_a_column_of_right_answers_is_named(cases):
     path = cases / "answer_key.csv"
     for options in ({}, {"correct": "correct"}):
@@ -173,7 +179,7 @@ def test_a_few_wrong_keys_are_left_out_without_a_stimulus(choices):
 
 
 def test_the_form_can_ask_for_right_against_wrong(choices, saved):
-    path = saved(choices(options=tuple("abcd")))
+    path = saved(choices(options=tuple("abcdefghij")).drop(columns="stimulus"))
     assert "more than two options" in from_form(path).results["fit_ddm"]
     assert from_form(path, right_against_wrong="yes").results["fit_ddm"].table.n[0] == 200
 

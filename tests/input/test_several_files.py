@@ -74,4 +74,4 @@ def test_one_person_s_sittings_are_joined(saved, choices, names, columns):
 )
 def test_a_file_s_participant_is_never_a_name(saved, choices, names, ids):
     trials = tk.read_trials([saved(choices(seed=k), name=name) for k, name in enumerate(names)])
-    assert trials.participant.unique().tolist() == ids and trials.file.unique().tolist() == names
+    assert trials.participant.unique().tolist() == ids and trials.source_file.unique().tolist() == names

@@ -14,6 +14,7 @@ from toolkit.course.reasoning_items import N_ITEMS, N_OPTIONS
 from toolkit.course.sittings import FORMAT
 from toolkit.input import tables, values
 from toolkit.input.audit import Audit
+from toolkit.input.selection import Selection
 from toolkit.input.trials import read_trials
 from toolkit.self_assessment.scores import Scores
 
@@ -41,7 +42,7 @@ class ClassResults(Result):
 
 
 def _read_file(path: Path) -> pd.DataFrame:
-    [table] = tables.read_tables(path, tables.Selection(), Audit())
+    [table] = tables.read_tables(path, Selection(), Audit())
     if any(table.find(name) is None for name in ("format", "study", "participant", "step", "response")):
         raise DataError("not a Confidence Lab result file")
     names = [tables.key(name) for name in table.header if name.strip()]

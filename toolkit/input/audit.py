@@ -25,7 +25,8 @@ def _fingerprint(table: pd.DataFrame) -> int:
             content = column.array.codes
             checksum = zlib.crc32(repr(column.array.categories.tolist()).encode(), checksum)
         else:
-            content, distinct = pd.factorize(column.astype(str).array)
+            text = column.map(repr) if column.dtype == object else column
+            content, distinct = pd.factorize(text.astype(str).array)
             checksum = zlib.crc32("\0".join(distinct.tolist()).encode(errors="replace"), checksum)
         checksum = zlib.crc32(np.ascontiguousarray(content).data, checksum)
     return checksum
@@ -75,7 +76,8 @@ class Audit:
         table.attrs = {_STEPS: self.steps, _CODE: [*self.code, code], _ROWS: len(table), _FINGERPRINT: fingerprint}
         for step in [] if quiet else self.steps[self._inherited :]:
             noun = "row" if step["rows"] == 1 else "rows"
-            print(f"{step['action'].capitalize()} {step['rows']:,} {noun}: {step['reason']}.")
+            extent = "" if step["action"] == "ignored" else f" {step['rows']:,} {noun}:"  # what is ignored is a column
+            print(f"{step['action'].capitalize()}{extent} {step['reason']}.")
         return table
 
 

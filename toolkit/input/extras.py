@@ -11,9 +11,11 @@ from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.input import values
 from toolkit.input.audit import Audit
-from toolkit.input.tables import Selection, Table, key
+from toolkit.input.selection import Selection, key
+from toolkit.input.tables import Table
 
 _IDENTIFIER = r"0\d+|\d{16,}"  # as a number it would lose digits
+_STRUCTURED = (list, tuple, dict, bytes, np.ndarray)
 _LARGEST_EXACT = 2**53
 
 
@@ -44,11 +46,12 @@ def _without_codes(parsed: Array, missing: Collection[Any]) -> Array:
     """A code for missing counts only where it lies beyond the column's other values, as 999 does among ages."""
     listed = values.leading_numbers(pd.Series(list(missing), dtype=str)) if missing else np.zeros(0)
     coded = np.isin(parsed, [*listed, *values.MISSING_CODES])
-    others = parsed[~coded & ~np.isnan(parsed)] if coded.any() else parsed[:0]
+    others = np.unique(parsed[~coded & ~np.isnan(parsed)]) if coded.any() else parsed[:0]
     if not others.size:
         return parsed
-    margin = np.ptp(others) / 2
-    return np.where(coded & ((parsed < others.min() - margin) | (parsed > others.max() + margin)), np.nan, parsed)
+    margin = 2 * np.diff(others).max(initial=0)
+    lowest = max(others[0] - margin, 0) if others[0] >= 0 else others[0] - margin
+    return np.where(coded & ((parsed < lowest) | (parsed > others[-1] + margin)), np.nan, parsed)
 
 
 class Extras:
@@ -71,7 +74,8 @@ class Extras:
                 continue
             name = self._names.setdefault(key(title), title) if title else f"column_{position + 1}"
             if not (name in self.reserved and title in used):
-                names[position] = f"{name}_{position + 1}" if name in names.values() else name
+                options = (name, title, f"{title}_{position + 1}")
+                names[position] = next(option for option in options if option not in names.values())
         cells = table.cells[list(names)]
         for position in names.keys() & table.value_labels.keys():
             if _is_fully_labelled(column := table.column_at(position)):
@@ -80,7 +84,8 @@ class Extras:
 
     def _typed(self, name: str, cells: pd.Series, stretches: list[tuple[slice, str | None]], audit: Audit) -> Any:
         cells = cells.infer_objects()
-        if not (cells.dtype == object or values.is_text(cells)):
+        is_mixed = cells.dtype == object and not any(isinstance(cell, _STRUCTURED) for cell in cells)
+        if not (is_mixed or values.is_text(cells)):
             return cells  # its format has typed it
         cells, missing = cells if values.is_text(cells) else cells.astype(str), values.as_list(self.options["missing"])
         parsed = _numbers(values.Column(cells, name, "", missing, self.options["decimal"]), stretches)

@@ -19,6 +19,7 @@ from toolkit.input.workbooks import workbook_sheets
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _TEXT = (".csv", ".tsv", ".txt", ".tab", ".dat", ".json", "")
+_TEXT_BUT_NO_TABLE = (".arff", ".md", ".por", ".sql", ".tex", ".toml", ".yaml", ".yml")
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _READ = "CSV, TSV, JSON, Excel, ODS, SPSS (.sav), Stata (.dta) and Parquet"
 # How files begin that are no table of text, whatever they are called.
@@ -72,6 +73,8 @@ def _not_read(path: Path, kind: str, content: str) -> DataError:
 
 def _text(path: Path, encoding: str | None) -> bytes:
     data, kind = _unpacked(path)
+    if kind in _TEXT_BUT_NO_TABLE:
+        raise _not_read(path, kind, "marked-up text")
     for signature, content in _SIGNATURES.items():
         if re.match(signature, data):
             raise _not_read(path, kind, content)

@@ -7,7 +7,7 @@ import pandas as pd
 from toolkit.core.errors import DataError
 from toolkit.input.audit import Audit
 from toolkit.input.parts import Part
-from toolkit.input.tables import key
+from toolkit.input.selection import key
 
 SHARED_IDS = ("same person", "different people")
 _PLACE_IN_STUDY = ("phase", "condition", "task", "block", "trial")
@@ -81,8 +81,8 @@ def identify(parts: list[Part], shared_ids: str | None, audit: Audit) -> list[Pa
     for part in parts:
         origin, rows = part.origin, part.rows
         if origin.label and "participant" not in rows:
-            rows = rows.assign(participant=origin.code if has_codes else origin.label, file=origin.name)
+            rows = rows.assign(participant=origin.code if has_codes else origin.label, source_file=origin.name)
         elif shared and shared_ids == "different people":
-            rows = rows.assign(participant=f"{origin.label}: " + rows["participant"], file=origin.name)
+            rows = rows.assign(participant=f"{origin.label}: " + rows["participant"], source_file=origin.name)
         identified.append(part._replace(rows=rows))
     return identified

@@ -15,25 +15,30 @@ from toolkit.input.responses import Coded, holds_the_right_answer, listed, none_
 
 _MOST_OPTIONS = 8  # with more, the answers are taken to be open
 _EXPECTED_OF_EACH = 5  # an option that is due so many times will have appeared
-_UNLIKELY = 0.001
+_UNLIKELY, _VERY_UNLIKELY = 1e-3, 1e-4
 _FAR_BELOW = 0.8  # as a share of chance
 _MOST_SLIPS = 0.1  # a larger share of other responses may be real options
 _NEAR_CHANCE = 0.6  # with two responses
 _MOST_FAR_BELOW = 0.25  # as a share of the trials
 _MOST_KINDS_OF_ROW, _FEWEST_OF_A_KIND = 4, 20
-_FEWEST_TIMEOUTS = 3
+_FEWEST_TIMEOUTS, _TRIALS_BEFORE = 3, 20
 _CLOCK_SLACK = 0.01  # timeouts' times differ by a frame or two
 
 
 def timed_out(trials: pd.DataFrame) -> Array:
     """The slowest trials, if they pile up at one time and all count as errors."""
     rt, right = trials["rt"].to_numpy(), trials["correct"].to_numpy() == 1
-    if not right.any():
-        return right
-    limit = rt.max() * (1 - _CLOCK_SLACK)
-    pile = (rt >= limit) & (rt > rt[right].max())
-    just_before = ~pile & (rt >= rt.max() * (1 - 4 * _CLOCK_SLACK))
-    return pile & (pile.sum() >= max(_FEWEST_TIMEOUTS, just_before.sum() + 1))
+    pile = (rt >= rt.max() * (1 - _CLOCK_SLACK)) & (rt > rt.max(where=right, initial=0))
+    size, n_before = int(pile.sum()), min(_TRIALS_BEFORE, int((~pile).sum()))
+    if size < _FEWEST_TIMEOUTS or not right.any():
+        return np.zeros(len(rt), bool)
+    # How likely are so many trials so close together, and all wrong, if they are like those just before them?
+    before = np.argpartition(np.where(pile, 0, rt), -n_before)[-n_before:]
+    times = np.unique([*rt[before], *rt[pile]])
+    width = np.ptp(rt[pile]) + np.diff(times).min()
+    so_close = special.pdtrc(size - 2, n_before * width / np.ptp(times))
+    all_wrong = (((~right[before]).sum() + 1) / (n_before + 2)) ** size
+    return pile & (so_close * all_wrong < _VERY_UNLIKELY)
 
 
 def deadline(answered: Array, unanswered: Array) -> float | None:

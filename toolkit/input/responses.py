@@ -11,7 +11,7 @@ from toolkit.core.types import Array
 from toolkit.input import answer_key, values
 from toolkit.input.audit import Audit
 
-_FEWEST_OF_A_KIND = 2
+_FEWEST_OF_A_KIND = 3
 
 
 class Coded(NamedTuple):
@@ -89,7 +89,7 @@ def _derive(
 
 def _refuse_a_key(stimulus: Coded, response: Coded, judged: Array, right: Array, column: values.Column) -> None:
     hits, misses = stimulus.counts(judged & right), stimulus.counts(judged & ~right)
-    follows_stimulus = not (hits * misses).any() and min(hits.max(), misses.max()) > _FEWEST_OF_A_KIND
+    follows_stimulus = not (hits * misses).any() and min(hits.max(), misses.max()) >= _FEWEST_OF_A_KIND
     if follows_stimulus and len(response.among(judged & right) & response.among(judged & ~right)) > 1:
         raise holds_the_right_answer(column.file, column.name, "it follows the stimulus, whatever the response")
 

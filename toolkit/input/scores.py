@@ -16,6 +16,7 @@ from toolkit.input.audit import Audit, mark_as_scores
 from toolkit.input.extras import Extras
 from toolkit.input.files import Source
 from toolkit.input.parts import Part, without_copies
+from toolkit.input.selection import Selection
 from toolkit.input.summary_rows import without_summaries
 from toolkit.self_assessment.rasch import MAX_ITEMS, check_guess
 from toolkit.self_assessment.scores import Scores
@@ -137,7 +138,7 @@ def _read_people(
     check_choice("decimal", options["decimal"], (None, ".", ","))
     audit, source = tables.start_audit(source)
     wanted = [*_names(options).values(), *(options["where"] or ()), *as_names(options["keep"]), "simulated"]
-    selection = tables.Selection(wanted, as_names(options["ignore"]))
+    selection = Selection(wanted, as_names(options["ignore"]))
     extras = Extras(selection, _RESERVED, options)
     read = tables.read_tables(source, selection, audit, options["sheet"], options["encoding"])
     parts = [_one_file(table, parsers, options, extras, audit) for table in read]

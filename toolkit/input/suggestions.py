@@ -11,6 +11,7 @@ from toolkit.core.errors import DataError
 from toolkit.input import tables, values
 from toolkit.input.audit import Audit
 from toolkit.input.files import Source
+from toolkit.input.selection import Selection
 from toolkit.input.summary_rows import without_summaries
 from toolkit.input.trials import STANDARD_NAMES
 
@@ -57,6 +58,8 @@ def _guess_columns(sample: dict[str, pd.Series]) -> dict[str, str]:
         ]
         if role == "response" and "stimulus" in guessed:  # prefer one that is coded like the stimulus
             found.sort(key=lambda title: not sample[title].isin(sample[guessed["stimulus"]].dropna()).any())
+        if role == "response" and "correct" in guessed:  # many different answers rule out a two-choice model
+            found += [title for title in sizes if tables.key(title) in exact and sizes[title]]
         if found:
             guessed[role] = found[0]
     return guessed
@@ -84,7 +87,7 @@ def _numbers(table: tables.Table, title: str | None) -> np.ndarray:
 
 def preview(source: Source, sheet: str | None = None) -> Preview:
     """Of the first file. `suggested` has a column for each role that seems present, a `kind`, units and a filter."""
-    table = without_summaries(next(tables.read_tables(source, tables.Selection(), Audit(), sheet)), (), Audit())
+    table = without_summaries(next(tables.read_tables(source, Selection(), Audit(), sheet)), (), Audit())
     named = {title.strip(): k for k, title in enumerate(table.header) if title.strip() and k in table.cells}
     top_rows = table._replace(cells=table.cells.head(5_000))
     sample = {title: values.labels(top_rows.column_at(k)) for title, k in named.items()}

@@ -109,4 +109,7 @@ def summaries(
         statistics = _statistics(numbers[~at_edge & ~found], full_marks)
         for k in np.flatnonzero(at_edge & unlike):
             found[k] |= any(map(_Row.of(numbers[k]).equals, statistics))
+    if found[:LONGEST_HEADER].any():  # above "Points possible" stand notes, such as Canvas's "Manual Posting"
+        top = np.flatnonzero(found[:LONGEST_HEADER])[-1]
+        found[:top] |= np.isnan(numbers[:top]).all(axis=1)
     return found & ~testers

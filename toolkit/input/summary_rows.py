@@ -24,7 +24,8 @@ _NAME_OR_SUMMARY = _QUALIFIED.format("max|min|maximum|minimum|sd|std|sum|n|count
 _TEST_STUDENT = r"student,? test|test,? student|.*_previewuser"  # Canvas's and Blackboard's
 _DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 _LABEL_COLUMNS = 3
-_FEWEST_ALIKE, _ROWS_COMPARED = 5, 40
+_FEWEST_ALIKE, _FEWEST_SORTED, _ROWS_COMPARED = 5, 7, 40
+_RARE = 0.3
 
 
 def _row_labels(cells: pd.DataFrame) -> tuple[pd.Series, Array]:
@@ -52,17 +53,33 @@ def _shape(cell: str) -> str:
     return "@" if "@" in cell else _DIGITS.sub("0", _LETTERS.sub("a", cell))
 
 
+def _is_no_name(shapes: Array) -> Array:
+    """Names have no one shape, but where nearly all have two parts, one word or none stands out."""
+    is_one_word = shapes == "a"
+    return (shapes == "") | (is_one_word & (is_one_word.mean() < _RARE))
+
+
+def _breaks_the_order(names: list[str], *, reverse: bool) -> bool:
+    """Whether all but the first are in alphabetical order."""
+    rest = sorted(set(names[1:]), reverse=reverse)
+    return names[1:] == rest and names != sorted(names, reverse=reverse)
+
+
 def _unlike_the_rest(cells: pd.DataFrame, edge: Array) -> Array:
-    """Rows at the `edge` that lack the kind of identifier which all the others have."""
+    """Rows at the `edge` that lack the kind of identifier which all the others have, or break their order."""
     unlike = np.zeros(len(cells), bool)
     sample = edge | (np.arange(len(cells)) < _ROWS_COMPARED)
     for _, column in cells[sample].items():
-        codes, text = values.distinct_text(column)
+        codes, text = values.distinct_text(column.map(str, na_action="ignore") if column.dtype == object else column)
         shapes = np.array(list(map(_shape, text)))[codes]
         [(shape, count)] = Counter(shapes.tolist()).most_common(1)
-        is_identifier = np.unique(codes[shapes == shape]).size == count >= max(_FEWEST_ALIKE, 0.7 * len(codes))
-        if shape and is_identifier:  # names have no one shape, so only their absence counts
-            unlike[sample] |= edge[sample] & (shapes != shape if re.search("[0@]", shape) else shapes == "")
+        is_identifier = np.unique(codes[shapes == shape]).size == count >= max(_FEWEST_ALIKE, (1 - _RARE) * len(codes))
+        if shape and is_identifier:
+            unlike[sample] |= edge[sample] & (shapes != shape if re.search("[0@]", shape) else _is_no_name(shapes))
+        if shape.startswith("a") and len(codes) > _FEWEST_SORTED:
+            names = [text[code].casefold() for code in codes]
+            unlike[0] |= _breaks_the_order(names[: _FEWEST_SORTED + 1], reverse=False)
+            unlike[-1] |= _breaks_the_order(names[::-1][: _FEWEST_SORTED + 1], reverse=True)
     return unlike
 
 

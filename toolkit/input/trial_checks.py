@@ -69,7 +69,9 @@ def compare_files(parts: list[Part], scale_is_known: bool, audit: Audit) -> None
     filled = {part.origin: part.rows for part in parts if len(part.rows)}
     if len(filled) < 2:
         return
-    everywhere = dict.fromkeys(role for rows in filled.values() for role in rows if role not in ("simulated", "file"))
+    everywhere = dict.fromkeys(
+        role for rows in filled.values() for role in rows if role not in ("simulated", "source_file")
+    )
     for origin, rows in filled.items():
         for role in (role for role in everywhere if role not in rows):
             if role == "rt":

@@ -101,6 +101,8 @@ def _where(codes: Array, text: list[str], test: Callable[[str], Any]) -> Array:
 
 def _arrow_text(cells: pd.Series) -> Any:
     """Text in the form that Arrow works through with no Python for each cell."""
+    if cells.dtype == object:
+        cells = cells.map(str, na_action="ignore")
     return pa.array((cells if is_text(cells) else cells.astype(str)).array)
 
 
