@@ -1,21 +1,18 @@
 """From one file's table to its trials: find the columns, keep the choices, and parse the cells."""
 
-from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from toolkit.core import rt_window
-from toolkit.core.checks import as_names, check_choice
+from toolkit.core.checks import as_names
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
-from toolkit.input import participants, plausibility, tables, trial_checks, values
-from toolkit.input.answer_key import EXAMPLE, check_answer_key, right_responses
+from toolkit.input import tables, trial_checks, values
+from toolkit.input.answer_key import right_responses
 from toolkit.input.audit import Audit
 from toolkit.input.extras import Extras
-from toolkit.input.files import Source
-from toolkit.input.parts import Part, without_copies
+from toolkit.input.parts import Part
 from toolkit.input.responses import accuracy, none_of, reconcile
 from toolkit.input.summary_rows import without_summaries
 
@@ -37,12 +34,6 @@ STANDARD_NAMES = {
     "feedback": (),
 }
 _MEASURES = ("correct", "rt", "confidence", "confidence_rt", "feedback")
-    "participant",
-    "source_file",
-    "condition",
-    "difficulty",
-    "stimulus",
-]  # these can be beyond someone
 
 
 class TrialFile(NamedTuple):
@@ -168,5 +159,3 @@ def wanted_columns(options: dict[str, Any]) -> list[str]:
         for name in ([options[role]] if options[role] is not None else [role, *aliases])
     ]
     return [*names, *(options["where"] or ()), *as_names(options["keep"]), "simulated"]
-
-

@@ -1,7 +1,7 @@
 """Reading trials of choices, response times and confidence."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,19 +9,17 @@ import pandas as pd
 from toolkit.core import rt_window
 from toolkit.core.checks import as_names, check_choice
 from toolkit.core.errors import DataError
-from toolkit.core.types import Array
 from toolkit.input import participants, plausibility, tables, trial_checks, values
-from toolkit.input.answer_key import EXAMPLE, check_answer_key, right_responses
-from toolkit.input.selection import Selection
+from toolkit.input.answer_key import EXAMPLE, check_answer_key
 from toolkit.input.audit import Audit
 from toolkit.input.extras import Extras
 from toolkit.input.files import Source
-from toolkit.input.parts import Part, without_copies
-from toolkit.input.responses import accuracy, none_of, reconcile
-from toolkit.input.summary_rows import without_summaries
+from toolkit.input.parts import without_copies
+from toolkit.input.selection import Selection
 from toolkit.input.trial_file import STANDARD_NAMES, TrialFile, read_one_file, wanted_columns
 
-_NEVER_A_KIND_OF_ROW = [
+# A person can get every trial of a condition, or of a stimulus, wrong.
+_NEVER_A_KIND_OF_ROW = ["participant", "source_file", "condition", "difficulty", "stimulus"]
 
 
 def _without_timeouts(trials: pd.DataFrame, files: list[TrialFile], audit: Audit) -> pd.DataFrame:
