@@ -9,7 +9,7 @@ def warm_up() -> None:
     model = tk.SelfAssessor(epsilon=0.3)
     tk.compare_accounts(model.simulate(50, seed=1))
     model.sample(4, seed=1, iterations=40, burn_in=0)
-    tk.fit_rasch(np.random.default_rng(1).integers(2, size=(30, 3)))
+    tk.fit_rasch(np.random.default_rng(1).integers(2, size=(30, 3)), guess=0)
 
     ddm = tk.DDM()
     ddm.pdf(1.0), ddm.cdf(1.0), ddm.quantile(0.5), ddm.paths(1, seed=1)

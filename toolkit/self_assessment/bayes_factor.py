@@ -13,9 +13,9 @@ from toolkit.self_assessment.grid import IS_BAYESIAN
 from toolkit.self_assessment.least_squares import CLOSE, MAX_EPSILON, Fit, Fitter
 from toolkit.self_assessment.priors import MAX_PRIOR_MEAN
 
-_NODES, _WEIGHTS = (values.tolist() for values in np.polynomial.legendre.leggauss(10))
-_MAX_WIDTHS = 30.0  # how far from a peak an integral reaches
-_NEGLIGIBLE = 9.0  # a walk away from the peak stops this far below it, in log-likelihood
+_NODES, _WEIGHTS = (values.tolist() for values in np.polynomial.legendre.leggauss(8))
+_MAX_WIDTHS = 20.0  # how far from a peak an integral reaches
+_NEGLIGIBLE = 6.0  # a walk away from the peak stops this far below it, in log-likelihood
 _MAX_REFITS = 8
 _LEAST_SD = 1e-4  # as a share of the test: noiseless data would have a peak of no width
 

@@ -20,7 +20,7 @@ from toolkit.self_assessment.grid import POINTS
 from toolkit.self_assessment.least_squares import PARAMETERS, Fitter
 from toolkit.self_assessment.priors import MAX_PRIOR_MEAN, read_prior
 from toolkit.self_assessment.scores import Scores, check_scores
-from toolkit.self_assessment.verdict import MISFIT_LEVEL, Finding, judge
+from toolkit.self_assessment.verdict import LEVEL, MISFIT_LEVEL, Finding, judge
 
 NAMES = ("Bayesian", "Performance-dependent")
 
@@ -117,6 +117,8 @@ def _two_figures(number: float) -> str:
 def _too_few(analysis: Analysis) -> str:
     n_people, needed = analysis.fitter.n_people, sample_size.people_needed(analysis)
     opening = f"These {n_people:,} people cannot tell the accounts apart."
+    if (p_value := analysis.likelihood_ratio()[1]) < LEVEL:
+        opening += f" With so few at the scores that matter, {state_p(p_value)} is weak evidence."
     to_beat_rivals = f"about {_two_figures(needed.for_verdict)}"
     if n_people < needed.for_test:
         return (

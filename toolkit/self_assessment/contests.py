@@ -54,4 +54,5 @@ class Contests:
         return self._all
 
     def closest(self) -> Contest:
-        return max(self.all(), key=lambda contest: (contest.p_value, -contest.rival.fit.sse))
+        """Of rivals that tie, the first is the simpler."""
+        return max(self.all(), key=lambda contest: (contest.p_value, -round(contest.lead.f, 1)))

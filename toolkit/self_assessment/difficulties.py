@@ -5,15 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import special
 
 from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
-from toolkit.core.newton import CONVERGED, VALUE, advance, new_search, standard_errors
+from toolkit.core.newton import CONVERGED, VALUE, Search, advance, new_search, standard_errors
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Array
-from toolkit.self_assessment.rasch import MAX_ITEMS, logistic
+from toolkit.self_assessment.rasch import MAX_ITEMS, check_guess
+from toolkit.self_assessment.rasch_likelihood import RaschLikelihood
 
-_MAX_SPREAD = 6.0
+_MAX_SPREAD, _MAX_DIFFICULTY = 6.0, 40.0
+_TOLERANCE, _ROUGH_TOLERANCE = 1e-7, 0.05  # gains in log-likelihood at which a search ends
+_LEAST_KNOWERS = 0.01  # an item that fewer people than this are expected to know has no finite difficulty
+_LEAST_START = 0.2  # the share who know an item, over the guess rate: further out the likelihood is too flat to climb
+_Z_95 = float(special.ndtri(0.975))
+
+# With no guess rate given, the answers are also fitted with the lowest usual floor, that of five options.
+_TRIAL_GUESS = 0.2
+# Leads in log-likelihood. A needless refusal costs less than a missed floor, so less is asked of the floor.
+_FLOOR_SHOWN, _FLOOR_RULED_OUT = 1.0, 2.0
+_HOPELESS_STEPS = 20  # the trial ends once this many steps like its next would not catch up
+_TRIAL_ANSWERS = 200_000  # ample to show a floor
+_ASK_FOR_GUESS = "Give guess=0.25 for four options, guess=0.5 for two, and so on; or guess=0 for open answers."
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -21,44 +35,8 @@ class RaschFit(Result):
     """A difficulty for each item, on a scale where mean ability is 0."""
 
     ability_sd: float
+    guess: float
     loglik: float
-
-
-class _Likelihood:
-    """People who saw the same items and got the same total are interchangeable, so they are counted."""
-
-    def __init__(self, right: Array, seen: Array) -> None:
-        total = right.sum(axis=1)
-        keys = np.column_stack([np.packbits(seen, axis=1), total // 256, total % 256]).astype(np.uint8, order="C")
-        _, first, self.count = np.unique(keys.view(f"V{keys.shape[1]}"), return_index=True, return_counts=True)
-        self.seen, self.total, self.item_totals = seen[first].astype(float), total[first], right.sum(axis=0)
-        self.complete = bool(seen.all())
-        self.z = np.linspace(-6, 6, 49 + 2 * int(16 * np.sqrt(right.shape[1])))
-        self.log_prior = -0.5 * self.z**2 - np.logaddexp.reduce(-0.5 * self.z**2)
-
-    def __call__(self, point: Array, gradient: Array, hessian: Array) -> float:
-        """The log-likelihood at (difficulties, ability SD), with Louis' observed information."""
-        z, seen, count = self.z, self.seen, self.count
-        advantage = point[-1] * z - point[:-1, None]
-        chance = logistic(advantage)
-        joint = self.log_prior + np.outer(self.total, point[-1] * z) - seen @ np.logaddexp(0, advantage)
-        marginal = np.logaddexp.reduce(joint, axis=1)
-        posterior = np.exp(joint - marginal[:, None])
-        people = count[:, None] * posterior
-        spread_score = z * (self.total[:, None] - seen @ chance)
-        mean_score = np.column_stack([seen * (posterior @ chance.T), (posterior * spread_score).sum(axis=1)])
-        gradient[:] = count @ mean_score - np.append(self.item_totals, 0)
-
-        variance = (seen.T @ people) * chance * (1 - chance)
-        if self.complete:
-            together = (chance * people.sum(axis=0)) @ chance.T
-        else:
-            together = sum(np.outer(p, p) * ((seen.T * w) @ seen) for p, w in zip(chance.T, people.T, strict=True))
-        hessian[:-1, :-1] = together - np.diag(variance.sum(axis=1))
-        hessian[-1, :-1] = hessian[:-1, -1] = variance @ z + ((seen.T @ (people * spread_score)) * chance).sum(1)
-        hessian[-1, -1] = (people * spread_score**2).sum() - variance.sum(axis=0) @ z**2
-        hessian -= (mean_score.T * count) @ mean_score
-        return float(count @ marginal - self.item_totals @ point[:-1])
 
 
 def _answers(responses: pd.DataFrame) -> tuple[Array, Array]:
@@ -73,41 +51,86 @@ def _answers(responses: pd.DataFrame) -> tuple[Array, Array]:
     return right, seen
 
 
-def fit_rasch(responses: pd.DataFrame | ArrayLike) -> RaschFit:
-    """Fit Eq. 1 to a table with a row per person and a column per item (1, 0 or NaN for not asked).
+def _varies(right: Array, seen: Array) -> Array:
+    passed = right.sum(axis=0)
+    return (passed > 0) & (passed < seen.sum(axis=0))
 
-    Abilities are taken to be normal. An item that everyone passes or fails has no finite difficulty.
+
+def _search(right: Array, seen: Array, guess: float, tolerance: float, to_beat: float = -np.inf) -> Search:
+    likelihood, asked = RaschLikelihood(right, seen, guess), seen.sum(axis=0)
+    known = np.maximum((right.sum(axis=0) / asked - guess) / (1 - guess), 0.5 / asked + guess * _LEAST_START)
+    limit = np.full(asked.size, _MAX_DIFFICULTY)
+    search = new_search(np.append(-special.logit(known), 1.0), np.append(-limit, 0.0), np.append(limit, _MAX_SPREAD))
+    while True:
+        loglik = likelihood(search.point, search.gradient, search.hessian)
+        behind = to_beat - max(loglik, search.state[VALUE])
+        if not advance(search, loglik, max(tolerance, behind / _HOPELESS_STEPS)):
+            return search
+
+
+def _check_no_floor(right: Array, seen: Array, loglik: float) -> list[str]:
+    """Refuse answers that show guessing, given their fit without it. Where they cannot tell, the note says so."""
+    if (stride := right.size // _TRIAL_ANSWERS) > 1:
+        varies = _varies(right[::stride], seen[::stride])
+        right, seen = right[::stride, varies], seen[::stride, varies]
+        loglik = _search(right, seen, 0.0, _ROUGH_TOLERANCE).state[VALUE]
+    lead = _search(right, seen, _TRIAL_GUESS, _ROUGH_TOLERANCE, loglik).state[VALUE] - loglik
+    if lead > _FLOOR_SHOWN:
+        raise DataError(
+            "These answers suggest guessing: the weakest people pass hard items more often than open questions would allow. "
+            f"A fit that ignored it would make those items look too easy. {_ASK_FOR_GUESS}"
+        )
+    if lead < -_FLOOR_RULED_OUT:
+        return []
+    return [f"No guessing was assumed, and these answers are too few to check that. {_ASK_FOR_GUESS}"]
+
+
+def _is_unknown(difficulty: Array, ability_sd: float, asked: Array) -> Array:
+    """Where luck explains every pass, the search leaves the difficulty far beyond everyone's ability."""
+    z, weights = special.roots_hermitenorm(40)
+    return asked * (special.expit(ability_sd * z - difficulty[:, None]) @ weights) / weights.sum() < _LEAST_KNOWERS
+
+
+def fit_rasch(responses: pd.DataFrame | ArrayLike, guess: float | None = None) -> RaschFit:
+    """Fit Eq. 3 to a table with a row per person and a column per item (1, 0 or NaN for not asked).
+
+    `guess` is the chance of guessing an item: 0.25 for four options, or 0 for open answers. Left out, it is taken
+    to be 0, and answers that show guessing are refused. Abilities are taken to be normal. An item that everyone
+    passes or fails has no finite difficulty, nor has one that is passed no more often than by luck.
     """
+    rate = 0.0 if guess is None else check_guess(guess)
     given = pd.DataFrame(responses)
     items = given.drop(columns="simulated", errors="ignore")
     right, seen = _answers(items)
-    passed, asked = right.sum(axis=0), seen.sum(axis=0)
-    usable = (passed > 0) & (passed < asked)
+    usable, asked = _varies(right, seen), seen.sum(axis=0)
     if not 2 <= usable.sum() <= MAX_ITEMS:
         raise DataError(f"A Rasch fit needs 2 to {MAX_ITEMS:,} items that some people pass and some fail.")
-    likelihood = _Likelihood(right[:, usable], seen[:, usable])
-    start = np.append(np.log(asked[usable] / passed[usable] - 1), 1.0)
-    low, high = (np.append(np.full(usable.sum(), -40.0), 0.0), np.append(np.full(usable.sum(), 40.0), _MAX_SPREAD))
-    search = new_search(start, low, high)
-    while advance(search, likelihood(search.point, search.gradient, search.hessian)):
-        pass
+    right, seen = right[:, usable], seen[:, usable]
+    search = _search(right, seen, rate, _TOLERANCE)
+    ability_sd, loglik = float(search.best[-1]), float(search.state[VALUE])
+    notes = [f"Abilities have mean 0 and standard deviation {ability_sd:.3f}. The guess rate is {rate:.3g}."]
+    if not 1e-3 < ability_sd < _MAX_SPREAD:
+        notes.append("That standard deviation is at its limit, so the Rasch model suits these answers poorly.")
+    if guess is None:
+        notes += _check_no_floor(right, seen, loglik)
+    unknown = _is_unknown(search.best[:-1], ability_sd, asked[usable])
+    free = (search.best > search.low) & (search.best < search.high) & np.append(~unknown, True)
     difficulty, se = np.full((2, usable.size), np.nan)
-    difficulty[usable] = search.best[:-1]
-    se[usable] = standard_errors(search.best_hessian, (search.best > low) & (search.best < high))[:-1]
-    fitted = "ok" if search.state[CONVERGED] else "did not converge"
-    table = pd.DataFrame({"item": items.columns, "difficulty": difficulty, "se": se, "n": asked})
-    table["status"] = np.where(usable, fitted, "no variation in the answers")
-    ability_sd = float(search.best[-1])
-    on_limit = " That is at its limit, so the Rasch model suits these answers poorly." * (
-        not 1e-3 < ability_sd < _MAX_SPREAD
+    difficulty[usable] = np.where(unknown, np.nan, search.best[:-1])
+    se[usable] = standard_errors(search.best_hessian, free)[:-1]
+    status = np.full(usable.size, "no variation in the answers", dtype=object)
+    status[usable] = np.where(
+        unknown, "no better than guessing", "ok" if search.state[CONVERGED] else "did not converge"
     )
-    shown = table.assign(low=difficulty - 1.96 * se, high=difficulty + 1.96 * se)
+    table = pd.DataFrame({"item": items.columns, "difficulty": difficulty, "se": se, "n": asked, "status": status})
+    shown = table.assign(low=difficulty - _Z_95 * se, high=difficulty + _Z_95 * se)
     return RaschFit(
         title="Rasch difficulties",
         table=table,
-        notes=[f"Abilities have mean 0 and standard deviation {ability_sd:.3f}.{on_limit}"],
+        notes=notes,
         simulated=is_simulated(given),
         draw=Drawing("intervals", shown, "item", "difficulty"),
         ability_sd=ability_sd,
-        loglik=float(search.state[VALUE]),
+        guess=rate,
+        loglik=loglik,
     )

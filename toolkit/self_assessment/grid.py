@@ -15,6 +15,7 @@ POINTS = np.column_stack(
     [np.tile(PRIOR_MEANS, _EPSILONS.size), _EPSILONS.repeat(PRIOR_MEANS.size), _ALPHAS.repeat(PRIOR_MEANS.size)]
 )
 IS_BAYESIAN = POINTS[:, 2] == 0
+_BLOCK_WEIGHTS = 12_000  # few enough to stay in the processor's cache
 
 
 def grid_curves(fitter: Fitter, scores: Array) -> Array:
@@ -27,7 +28,11 @@ def grid_curves(fitter: Fitter, scores: Array) -> Array:
     weights = np.vstack([priors * nodes.estimate, priors])
     flat = np.zeros_like(nodes.ability)
     curves = np.empty((_EPSILONS.size, PRIOR_MEANS.size, scores.size))
-    for curve, epsilon, alpha in zip(curves, _EPSILONS, _ALPHAS, strict=True):
-        sums = weights @ weigh_all(nodes, flat, n_items, scores, epsilon - alpha * (scores / n_items)).T
-        np.divide(sums[: PRIOR_MEANS.size], sums[PRIOR_MEANS.size :], out=curve)
+    at_once = max(_BLOCK_WEIGHTS // (scores.size * flat.size), 1)
+    for start in range(0, _EPSILONS.size, at_once):
+        block = slice(start, start + at_once)
+        rates = _EPSILONS[block, None] - _ALPHAS[block, None] * (scores / n_items)
+        likelihoods = weigh_all(nodes, flat, n_items, np.tile(scores, len(rates)), rates.ravel())
+        estimates, totals = (weights @ likelihoods.T).reshape(2, PRIOR_MEANS.size, *rates.shape)
+        np.divide(estimates, totals, out=curves[block].swapaxes(0, 1))
     return curves.reshape(-1, scores.size)

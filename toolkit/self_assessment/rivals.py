@@ -78,6 +78,5 @@ def others(fitter: Fitter, bayesian: Fit, normal: Fit) -> Iterator[Rival]:
     yield _free_shape(fitter, normal, skewed)
     yield from _lines(fitter)
     limits = _ANY_WIDTH | {"difficulty_sd": (0.0, _MAX_DIFFICULTY_SD)}
-    wide = fitter.point(*bayesian.point[[PRIOR_MEAN, EPSILON]], difficulty_sd=_MAX_DIFFICULTY_SD / 2)
-    spread = fitter.fit([normal.point, wide], limits, CLOSE)
+    spread = fitter.fit([normal.point], limits, CLOSE)
     yield _rational("Spread of difficulties free", spread, difficulty_sd=float(spread.point[DIFFICULTY_SD]))

@@ -14,7 +14,7 @@ PAPER_ALPHA = 0.17  # both studies' fits, rounded
 _PAPER_EPSILONS = (0.45, MAX_EPSILON)  # the range of its printed fits
 _SD_STARTS = (0.5, 1.0, 2.0)
 MISFIT_LEVEL = 0.01
-_LEVEL = 0.05
+LEVEL = 0.05
 # Below this size even the paper's test misses its effect half the time, so a bare p < .05 is often chance.
 _SMALL_SAMPLE, _SMALL_SAMPLE_LEVEL = 250, 0.001
 
@@ -48,7 +48,7 @@ def _leads_over_paper_effect(analysis: Analysis, free_sd: Fit) -> Iterator[FTest
 
 def judge(analysis: Analysis, contests: Contests) -> Finding:
     """Every test here allows for unequal scatter, and uses the best curves whether or not they lie on the grid."""
-    level = _LEVEL if analysis.fitter.n_people >= _SMALL_SAMPLE else _SMALL_SAMPLE_LEVEL
+    level = LEVEL if analysis.fitter.n_people >= _SMALL_SAMPLE else _SMALL_SAMPLE_LEVEL
     first = contests.first
     if first.p_value < level and contests.closest().p_value < level:
         return Finding.BEATS_RIVALS
