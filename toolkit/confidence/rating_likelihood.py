@@ -10,15 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from toolkit.core.kernels import kernel
+from toolkit.core.kernels import inline, kernel
 from toolkit.core.newton import Search, advance, new_search
 from toolkit.core.parallel import stop_if_abandoned
 from toolkit.core.types import Array
 from toolkit.core.vector_math import normal_cdf, normal_pdf
 from toolkit.diffusion.likelihood import BOUND, DRIFT, Trials, log_likelihood, penalise_share
 
-_BOUND, _DRIFT, _SCALE, _SHIFT, _RATIO, _VARIANCE, _BELOW, _ABOVE, _SLIPS = range(9)
-_N_TERMS = 9
+# A rating depends on six quantities. The reading is normal, with mean bound ± slope × time and variance
+# time + noise, and the rating is given if it falls between two thresholds. Derivatives are first taken by these.
+_BOUND, _SLOPE, _NOISE, _BELOW, _ABOVE, _SLIPS = range(6)
+_GRADIENT = 6  # the row that follows their Hessian
+_FAR = 40.0  # standard deviations to the open end of the scale
 _TRIALS_PER_CALL = 1_000_000  # a kernel cannot be interrupted, so none may run for long
 
 
@@ -37,50 +40,99 @@ class Ratings(NamedTuple):
 
 
 @kernel
-def _add_trial(level: int, n_levels: int, time: float, sign: float, stray: float, local: Array, terms: Array) -> float:
-    """One rating's log probability. `terms` rows: its gradient, each edge's slopes, then its Hessian."""
-    bound, scale, precision = (
-        math.exp(local[_BOUND]),
-        math.exp(-local[_SCALE]),
-        1 / math.sqrt(time + local[_VARIANCE]),
-    )
-    mean = bound + sign * local[_RATIO] * local[_DRIFT] * time
-    below, above = scale * (local[_BELOW] + local[_SHIFT]), scale * (local[_ABOVE] + local[_SHIFT])
-    lower = (below - mean) * precision if level > 0 else -40.0
-    upper = (above - mean) * precision if level < n_levels - 1 else 40.0
-    inside = normal_cdf(-lower) - normal_cdf(-upper) if lower > 0 else normal_cdf(upper) - normal_cdf(lower)
-    meant = (1.0 - stray) * (1.0 - local[_SLIPS])
-    chance = meant * inside + (1.0 - meant) / n_levels + 1e-300
-    terms.fill(0.0)
-    gradient, slopes, hessian = terms[0], terms[1], terms[2:]
-    for edge in (_BELOW, _ABOVE):
-        z, threshold = (lower, below) if edge == _BELOW else (upper, above)
-        pull = meant * normal_pdf(z) / chance * (-1.0 if edge == _BELOW else 1.0)
-        slopes[_BOUND], slopes[_SCALE] = -bound * precision, -threshold * precision
-        slopes[_DRIFT] = -sign * local[_RATIO] * time * precision
-        slopes[_RATIO] = -sign * local[_DRIFT] * time * precision
-        slopes[_SHIFT] = slopes[edge] = scale * precision
-        slopes[_BELOW + _ABOVE - edge], slopes[_VARIANCE] = 0.0, -0.5 * z * precision**2
+def _sum_trials(
+    trials: Trials, ratings: Ratings, segment: int, reading: tuple[float, ...], thresholds: Array, sums: Array
+) -> float:
+    """One segment's log-likelihood of ratings. `sums` gets each level's upper Hessian and gradient."""
+    bound, slope, noise, slips = reading
+    total, top = 0.0, ratings.n_levels - 1
+    sums.fill(0.0)
+    for trial in range(trials.segment_starts[segment], trials.segment_starts[segment + 1]):
+        level = ratings.level[trial]
+        if level < 0:
+            continue
+        time, attended = ratings.time[trial], 1.0 - ratings.stray[trial]
+        signed_time, precision = trials.sign[trial] * time, 1.0 / math.sqrt(time + noise)
+        mean = bound + slope * signed_time
+        lower = (thresholds[level - 1] - mean) * precision if level > 0 else -_FAR
+        upper = (thresholds[level] - mean) * precision if level < top else _FAR
+        inside = normal_cdf(-lower) - normal_cdf(-upper) if lower > 0 else normal_cdf(upper) - normal_cdf(lower)
+        meant = attended * (1.0 - slips)
+        chance = meant * inside + (1.0 - meant) / ratings.n_levels + 1e-300
+        total += math.log(chance)
+
+        # How each end moves with the six quantities, and how hard it pulls on the log chance.
+        by_noise = -0.5 * precision**2
+        lower_by = (-precision, -signed_time * precision, by_noise * lower, precision, 0.0)
+        upper_by = (-precision, -signed_time * precision, by_noise * upper, 0.0, precision)
+        lower_pull, upper_pull = -meant * normal_pdf(lower) / chance, meant * normal_pdf(upper) / chance
+        by_slips = attended * (1.0 / ratings.n_levels - inside) / chance
         for i in range(_SLIPS):
-            gradient[i] += pull * slopes[i]
-            for j in range(_SLIPS):
-                hessian[i, j] -= pull * z * slopes[i] * slopes[j]
-    # The curvature of z itself, written through the gradient so that it covers both edges at once.
-    hessian[_BOUND, _BOUND] += gradient[_BOUND]
-    hessian[_SCALE, _SCALE] -= gradient[_SCALE]
-    hessian[_VARIANCE, _VARIANCE] -= 0.5 * precision**2 * gradient[_VARIANCE]
-    mixed = gradient[_BOUND] / bound * sign * time
-    hessian[_DRIFT, _RATIO] += mixed
-    hessian[_RATIO, _DRIFT] += mixed
-    for i in range(_SLIPS):
-        with_scale = gradient[i] if i == _SHIFT or i >= _BELOW else 0.0
-        hessian[i, _SCALE] -= with_scale
-        hessian[_SCALE, i] -= with_scale
-        hessian[i, _VARIANCE] -= 0.5 * precision**2 * gradient[i]
-        hessian[_VARIANCE, i] -= 0.5 * precision**2 * gradient[i]
-        hessian[i, _SLIPS] = hessian[_SLIPS, i] = -gradient[i] / (1.0 - local[_SLIPS])
-    gradient[_SLIPS] = (1.0 - stray) * (1.0 / n_levels - inside) / chance
-    return math.log(chance)
+            by_i = lower_pull * lower_by[i] + upper_pull * upper_by[i]
+            for j in range(i, _SLIPS):
+                by_j = lower_pull * lower_by[j] + upper_pull * upper_by[j]
+                bend = lower * lower_pull * lower_by[i] * lower_by[j] + upper * upper_pull * upper_by[i] * upper_by[j]
+                sums[level, i, j] -= bend + by_i * by_j
+            sums[level, min(i, _NOISE), max(i, _NOISE)] += by_noise * by_i * (3.0 if i == _NOISE else 1.0)
+            sums[level, i, _SLIPS] -= by_i * (by_slips + 1.0 / (1.0 - slips))
+            sums[level, _GRADIENT, i] += by_i
+        sums[level, _SLIPS, _SLIPS] -= by_slips * by_slips
+        sums[level, _GRADIENT, _SLIPS] += by_slips
+    return total
+
+
+@inline
+def _add_symmetric(hessian: Array, i: int, j: int, value: float) -> None:
+    hessian[i, j] += value
+    hessian[j, i] += value
+
+
+@kernel
+def _add_segment(
+    trials: Trials, ratings: Ratings, cell: int, segment: int, values: Array, gradient: Array, hessian: Array
+) -> float:
+    """`values` is the point with the share of slips and the criteria themselves, by which derivatives are added."""
+    condition, n_levels = ratings.condition[segment], ratings.n_levels
+    at_bound, at_drift = trials.segment_parameters[segment, BOUND], trials.segment_parameters[segment, DRIFT]
+    at_belief = ratings.first + (condition if ratings.own_beliefs else 0)
+    at_shift, at_ratio = ratings.first + ratings.n_conditions + condition, ratings.first + 2 * ratings.n_conditions
+    at_noise, at_slips, at_lowest = at_ratio + 1, at_ratio + 2, at_ratio + 3
+    bound, drift, ratio = math.exp(values[at_bound]), values[at_drift], values[at_ratio]
+    scale = math.exp(-values[at_belief] - ratings.effects[cell, condition, 0])
+    thresholds, sums = np.empty(n_levels - 1), np.empty((n_levels, 7, 6))
+    for k in range(n_levels - 1):
+        thresholds[k] = scale * (values[at_lowest + k] + values[at_shift] + ratings.effects[cell, condition, 1])
+    reading = (bound, ratio * drift, values[at_noise], values[at_slips])
+    total = _sum_trials(trials, ratings, segment, reading, thresholds, sums)
+
+    for level in range(n_levels):
+        below, above = max(level - 1, 0), min(level, n_levels - 2)
+        # The chain rule. Each link is a quantity, a parameter that it depends on, and the derivative.
+        links = (
+            (_BOUND, at_bound, bound),
+            (_SLOPE, at_drift, ratio),
+            (_SLOPE, at_ratio, drift),
+            (_NOISE, at_noise, 1.0),
+            (_BELOW, at_belief, -thresholds[below]),
+            (_BELOW, at_shift, scale),
+            (_BELOW, at_lowest + below, scale),
+            (_ABOVE, at_belief, -thresholds[above]),
+            (_ABOVE, at_shift, scale),
+            (_ABOVE, at_lowest + above, scale),
+            (_SLIPS, at_slips, 1.0),
+        )
+        for i, position, slope in links:
+            gradient[position] += sums[level, _GRADIENT, i] * slope
+            for j, other, other_slope in links:
+                hessian[position, other] += sums[level, min(i, j), max(i, j)] * slope * other_slope
+        hessian[at_bound, at_bound] += sums[level, _GRADIENT, _BOUND] * bound
+        _add_symmetric(hessian, at_drift, at_ratio, sums[level, _GRADIENT, _SLOPE])
+        for end, k in ((_BELOW, below), (_ABOVE, above)):
+            pull = sums[level, _GRADIENT, end]
+            hessian[at_belief, at_belief] += pull * thresholds[k]
+            _add_symmetric(hessian, at_belief, at_shift, -pull * scale)
+            _add_symmetric(hessian, at_belief, at_lowest + k, -pull * scale)
+    return total
 
 
 @kernel
@@ -88,33 +140,13 @@ def joint_log_likelihood(
     trials: Trials, ratings: Ratings, cell: int, point: Array, gradient: Array, hessian: Array
 ) -> float:
     total = log_likelihood(trials, cell, point, gradient, hessian)
-    ratio = ratings.first + 2 * ratings.n_conditions
-    slips, lowest, values = ratio + 2, ratio + 3, point.copy()
+    slips = ratings.first + 2 * ratings.n_conditions + 2
+    lowest, values = slips + 1, point.copy()
     values[slips] **= 2
     for k in range(lowest + 1, point.size):
         values[k] += values[k - 1]
-    where, local, terms = np.empty(_N_TERMS, np.int64), np.empty(_N_TERMS), np.empty((2 + _N_TERMS, _N_TERMS))
-    where[_RATIO], where[_VARIANCE], where[_SLIPS] = ratio, ratio + 1, slips
     for segment in range(trials.cell_segments[cell], trials.cell_segments[cell + 1]):
-        where[_BOUND] = trials.segment_parameters[segment, BOUND]
-        where[_DRIFT] = trials.segment_parameters[segment, DRIFT]
-        where[_SCALE] = ratings.first + ratings.condition[segment] * ratings.own_beliefs
-        where[_SHIFT] = ratings.first + ratings.condition[segment] + ratings.n_conditions
-        for trial in range(trials.segment_starts[segment], trials.segment_starts[segment + 1]):
-            level = ratings.level[trial]
-            if level < 0:
-                continue
-            where[_BELOW], where[_ABOVE] = (lowest + max(level - 1, 0), lowest + min(level, ratings.n_levels - 2))
-            for i in range(_N_TERMS):
-                local[i] = values[where[i]]
-            local[_SCALE] += ratings.effects[cell, ratings.condition[segment], 0]
-            local[_SHIFT] += ratings.effects[cell, ratings.condition[segment], 1]
-            time, sign = ratings.time[trial], trials.sign[trial]
-            total += _add_trial(level, ratings.n_levels, time, sign, ratings.stray[trial], local, terms)
-            for i in range(_N_TERMS):
-                gradient[where[i]] += terms[0, i]
-                for j in range(_N_TERMS):
-                    hessian[where[i], where[j]] += terms[2 + i, j] - terms[0, i] * terms[0, j]
+        total += _add_segment(trials, ratings, cell, segment, values, gradient, hessian)
     for k in range(point.size - 2, lowest - 1, -1):  # a gap moves every criterion above it
         gradient[k] += gradient[k + 1]
         for i in range(point.size):
