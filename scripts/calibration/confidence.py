@@ -1,8 +1,10 @@
 """The fits of confidence that are built on the DDM."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 import toolkit as tk
 from scripts.calibration import spoiling
@@ -24,13 +26,24 @@ TITLE = "Confidence"
 _RATER = tk.Rater(tk.DDM(0.12, 0.08, 0.35, subjective_drift=0.07), drift_ratio=1.0, noise=0.05)
 _TRUTH = vars(_RATER.ddm) | vars(_RATER)
 _NAMES = {"drift": "drift", "subjective_drift": "subjective drift", "drift_ratio": "drift ratio"}
+_TIMES = np.linspace(0.1, 1.2, 50)
 _FREE = ["subjective_drift", "drift_ratio", "noise"]
 
 
 def _joint(spoil: Spoil, rng: np.random.Generator, count: int) -> dict[str, Array]:
     study = np.arange(count).repeat(600)
-    trials = _RATER.simulate(study.size, confidence_rt=np.linspace(0.1, 1.2, 50), seed=rng).assign(study=study)
+    trials = _RATER.simulate(study.size, confidence_rt=_TIMES, seed=rng).assign(study=study)
     return recovered(tk.fit_confidence(spoil(trials, rng), "study", free=_FREE).estimates, _TRUTH, _NAMES)
+
+
+def _people(rng: np.random.Generator, count: int) -> dict[str, Array]:
+    """Twelve people with 300 trials each, whose drift ratios and drifts vary about the usual ones."""
+    parts = []
+    for person in range(12 * count):
+        ddm = replace(_RATER.ddm, drift=rng.normal(_TRUTH["drift"], 0.02))
+        rater = replace(_RATER, ddm=ddm, drift_ratio=rng.normal(_TRUTH["drift_ratio"], 0.3))
+        parts.append(rater.simulate(300, confidence_rt=_TIMES, seed=rng).assign(study=person // 12, participant=person))
+    return recovered(tk.fit_confidence(pd.concat(parts), "study", free=_FREE).estimates, _TRUTH, _NAMES)
 
 
 def _beliefs(experiment: int, spoil: Spoil, rng: np.random.Generator, count: int) -> dict[str, Array]:
@@ -67,7 +80,7 @@ _JOINT: dict[str, Spoil] = {
     "10% guesses, all rated 1": _GUESSES,
     "5% of ratings given at random": spoiling.slips,
     "5% guesses and one trial of 60 s": spoiling.guesses_and_a_minute,
-    "Cut at 1.3 s, which loses 12%": partial(spoiling.trimmed, window=(0.1, 1.3)),
+    "Cut at 1.3 s, which loses 11%": partial(spoiling.trimmed, window=(0.1, 1.3)),
 }
 _BELIEFS: dict[str, tuple[int, Spoil]] = {
     "One person of Experiment 1's design": (1, spoiling.untouched),
@@ -96,6 +109,7 @@ SCENARIOS = [
         Scenario("fit_confidence", data, partial(_joint, spoil), _RECOVERY, 100, 1_000)
         for data, spoil in _JOINT.items()
     ),
+    Scenario("fit_confidence", "A group of 12 people who differ", _people, _RECOVERY, 30, 400),
     *(
         Scenario(
             "fit_beliefs", data, partial(_beliefs, *how), {"bias of subjective drift": relative_bias(0.05)}, 100, 1_000

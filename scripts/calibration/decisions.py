@@ -76,13 +76,21 @@ _SPOILT: list[tuple[str, tk.DDM, Spoil]] = [
     ("3% pauses of 2–10 s", USUAL, spoiling.pauses),
     ("2% random answers at 0–3 s", USUAL, partial(spoiling.guesses, share=0.02, times=(0, 3))),
     ("A slow task with 10% guesses", SLOW, partial(spoiling.guesses, share=0.1)),
-    ("A slow task cut at 3 s, which loses 12%", SLOW, partial(spoiling.trimmed, window=(0.1, 3))),
+    ("A slow task cut at 3 s, which loses 9%", SLOW, partial(spoiling.trimmed, window=(0.1, 3))),
     ("96% correct", tk.DDM(0.2, 0.08, 0.35), spoiling.untouched),
 ]
 SCENARIOS = [
     *(
         Scenario("fit_ddm", data, partial(_one_person, truth, spoil), _RECOVERY, 400, 2_000)
         for data, truth, spoil in _SPOILT
+    ),
+    Scenario(
+        "fit_ddm",
+        "Only 40 trials, for which the standards are looser",
+        partial(_one_person, USUAL, spoiling.untouched, n=40),
+        {**_RECOVERY, "bias of drift": relative_bias(0.1), "coverage": at_least(0.9)},
+        400,
+        2_000,
     ),
     Scenario(
         "fit_ddm",

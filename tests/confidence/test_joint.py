@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import toolkit as tk
 from toolkit.confidence.joint_design import JointDesign
@@ -117,10 +118,13 @@ def test_guesses_and_their_ratings_do_not_move_the_fit():
 
 
 def test_people_are_fitted_alone_unless_pooled():
-    trials = two_conditions(rater(), 300, people=4)
+    trials = two_conditions(rater(), 300, people=10)
     fit, own = tk.fit_confidence(trials, "condition"), tk.fit_confidence(trials, ["condition", "participant"]).table
     ratio = fit.estimates.query("parameter == 'drift_ratio'")
-    np.testing.assert_allclose(ratio[["estimate", "se"]], own.groupby("condition").drift_ratio.agg(["mean", "sem"]))
+    trimmed = own.groupby("condition").drift_ratio.agg(stats.trim_mean, 0.2)
+    np.testing.assert_allclose([ratio.estimate, fit.table.drift_ratio], [trimmed, trimmed])
+    yuen = stats.ttest_ind(*(own.drift_ratio[own.condition == k] for k in (0, 1)), equal_var=False, trim=0.2)
+    assert -np.diff(ratio.estimate)[0] / np.hypot(*ratio.se) == pytest.approx(yuen.statistic)
     assert tk.fit_confidence(trials, "condition", pool=True).by_participant is None
 
 

@@ -23,12 +23,13 @@ from toolkit.diffusion.recording import Recording
 from toolkit.statistics.ratings import REVERSED_STATUS
 
 POST_DECISION_TIME = 0.3
+_TRIM = 0.2  # in real data, some people's rating parameters run to a limit and would swamp a plain mean
 _LOOSE = 0.2  # a larger standard error, on the kernel's scale, is too far from a parabola for Wald
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class ConfidenceFit(Result):
-    """A row per cell. Where a cell holds several people, it has their means and `by_participant` their own fits."""
+    """A row per cell. Where a cell holds several people, it has their trimmed means and `by_participant` their own fits."""
 
     find_intervals: Callable[[], pd.DataFrame]
     rating_parameters: list[str]
@@ -176,9 +177,13 @@ def fit_confidence(
     find_intervals = partial(_estimates, design, optima, design.ratings_for(account, ddm), se, account)
     if units != by:
         of_interest = [names[k] for k in np.flatnonzero(_of_interest(design, optima).any(axis=0)).tolist()]
-        find_intervals = partial(people.mean_estimates, table, by, of_interest)
-        table, by_participant = people.group_table(table, by, list(columns), list(totals)), marked(table, simulated)
+        find_intervals = partial(people.mean_estimates, table, by, of_interest, _TRIM)
+        table, by_participant = (
+            people.group_table(table, by, list(columns), list(totals), _TRIM),
+            marked(table, simulated),
+        )
         notes.append(people.SUMMARY_NOTE)
+        notes.append(f"The means leave out the highest and the lowest {_TRIM:.0%} of people, as a few fits run wild.")
     return ConfidenceFit(
         title="Joint fit of choice, RT and rating",
         table=table,

@@ -22,6 +22,7 @@ _MAX_SEARCHED = 10_000  # a cell with twice as many trials is searched on this m
 _LIKELY_SHARE = 0.01  # of each kind of stray, to start from
 _GUESS_ENDS = (0.2, 0.45, 0.7)  # in medians: where to start from when only the strays are fitted
 _MAX_WRITTEN_OFF = 0.6  # the share of the fastest responses above which no search starts
+_CLOSELY_SEARCHED = 3  # this many of the fastest responses get a second start
 _SAME_PEAK = 0.05  # squared standard errors from the best optimum, within which a search is abandoned
 # How far below a response a search starts, as a share of the way from it to the median of the slower ones.
 _NEAR, _FURTHER, _FAR = 0.12, 0.3, 1.5
@@ -94,9 +95,19 @@ def _keep(search: Search, cell: int, optima: Optima) -> None:
 
 @kernel
 def _climb(
-    trials: Trials, cell: int, position: int, non_decision: float, slow: float, boost: float, optima: Optima
+    trials: Trials,
+    cell: int,
+    position: int,
+    non_decision: float,
+    explored: float,
+    slow: float,
+    boost: float,
+    optima: Optima,
 ) -> None:
-    """Search from the best point so far with one non-decision time replaced, and keep any improvement."""
+    """Search from the best point so far with one non-decision time replaced, and keep any improvement.
+
+    Give up on nearing the best optimum, or on sliding below `explored`, where earlier searches began.
+    """
     start = optima.points[cell].copy()
     start[position] = non_decision
     _match_moments(trials, cell, start, slow, boost)
@@ -105,7 +116,8 @@ def _climb(
         distance = 0.0
         for i in range(start.size):
             distance += (search.point[i] - optima.points[cell, i]) ** 2 * abs(optima.hessians[cell, i, i])
-        if 0.0 < distance < _SAME_PEAK and search.state[VALUE] < optima.loglik[cell]:
+        is_known = 0.0 < distance < _SAME_PEAK or search.best[position] < explored
+        if is_known and search.state[VALUE] < optima.loglik[cell]:
             return
     if search.state[VALUE] > optima.loglik[cell] + 1e-7:
         _keep(search, cell, optima)
@@ -134,12 +146,14 @@ def _fit_cell(
         while rank < (_MAX_WRITTEN_OFF * rt.size if allows_strays else min(rt.size, 1)):
             below = _start_below(rt, rank, _NEAR)
             if below - previous > _NEW_START * abs(rt[rt.size // 2] - below):
-                previous = below
-                _climb(trials, cell, j, below, slow, 1.0, optima)
-                if rank < 3:
-                    _climb(trials, cell, j, _start_below(rt, rank, _FURTHER), slow, 1.0, optima)
+                explored, previous = previous if rank >= _CLOSELY_SEARCHED else -math.inf, below
+                _climb(trials, cell, j, below, explored, slow, 1.0, optima)
+                if rank < _CLOSELY_SEARCHED:
+                    _climb(trials, cell, j, _start_below(rt, rank, _FURTHER), -math.inf, slow, 1.0, optima)
                 if rank == 0:  # another kind of optimum writes off the errors and the slowest responses
-                    _climb(trials, cell, j, _start_below(rt, rank, _FAR), rt[int(0.8 * rt.size)], 4.0, optima)
+                    _climb(
+                        trials, cell, j, _start_below(rt, rank, _FAR), -math.inf, rt[int(0.8 * rt.size)], 4.0, optima
+                    )
             rank += 1 + rank // 3
 
 

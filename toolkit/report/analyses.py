@@ -82,7 +82,11 @@ def _for_scores(data: Data) -> list[Analysis]:
 
 def _ddm(trials: pd.DataFrame, by: list[str], deadline: float | None, right_against_wrong: bool) -> Analysis:
     method = [_DDM]
-    options: dict[str, Any] = {"by": by or None, "deadline": deadline, "right_against_wrong": right_against_wrong or None}
+    options: dict[str, Any] = {
+        "by": by or None,
+        "deadline": deadline,
+        "right_against_wrong": right_against_wrong or None,
+    }
     if "difficulty" in trials and "difficulty" not in by and 1 < trials["difficulty"].nunique() <= _MAX_LEVELS:
         method.append("Drift was split by difficulty.")
         options["drift_by"] = "difficulty"
