@@ -1,147 +1,198 @@
 """How well do ratings tell right answers from wrong ones?"""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from toolkit import charts
-from toolkit.core import cells
-from toolkit.core.checks import as_names, check_range
-from toolkit.core.errors import DataError
+from toolkit.core import cells, people
+from toolkit.core.checks import as_names, check_choice
 from toolkit.core.results import Result, is_simulated
 from toolkit.core.types import Array, Columns
-from toolkit.statistics.meta_d import MAX_META_D, fit_meta_d
-from toolkit.statistics.ratings import mid_ranks, rating_levels
+from toolkit.statistics.probability_scale import UNKNOWN_MEANING, ProbabilityScale, stated_scale
+from toolkit.statistics.ratings import check_direction, rank_sums, rating_levels
+from toolkit.statistics.signal_detection import Sensitivity, count_ratings, outcomes, sensitivity, two_choices
+from toolkit.statistics.strata import SPLIT_COLUMNS, stratify
 
-MIN_D_PRIME = 0.2  # below it, dividing by d′ gives noise
-_MIN_TRIALS = 10
+_LONG_SCALE = 10  # whole ratings that span this much may be tenths or percentages
+_REVERSAL_REMEDY = "If low ratings mean sure, pass high_is_sure=False; if high ones do, pass high_is_sure=True."
+
+
+class _Rated(NamedTuple):
+    """An entry per trial that has a rating and an outcome."""
+
+    level: Array
+    rating: Array
+    correct: Array
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class Metacognition(Result):
-    """A row per cell. A value that is undefined is NaN, and `status` says why."""
+    """A row per cell. A value that is undefined is NaN, and `status` says why.
 
-    rated: tuple[Array, Array, Array]
+    Where cells hold several people, `table` has their means and `by_participant` has each one's own row.
+    """
+
+    rated: _Rated
+    find_estimates: Callable[[], pd.DataFrame]
+    by_participant: pd.DataFrame | None = None
+
+    def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(simulated=True) if self.simulated else table
 
     @cached_property
     def calibration(self) -> pd.DataFrame:
         """Accuracy at each rating level, over all cells."""
-        return _calibration(*self.rated, self.simulated)
+        return self._labelled(_calibration(self.rated))
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        """95% intervals: t intervals across people, or Wald intervals for one person's d′, meta-d′ and M-ratio."""
+        return self._labelled(self.find_estimates())
 
 
-def _calibration(level: Array, rating: Array, correct: Array, simulated: bool = False) -> pd.DataFrame:
-    rated = pd.DataFrame({"confidence": rating, "accuracy": correct}).groupby(level)
-    table = rated.mean().assign(n=rated.size()).reset_index(drop=True)
-    return table.assign(simulated=True) if simulated else table
+def _calibration(rated: _Rated) -> pd.DataFrame:
+    levels = pd.DataFrame({"confidence": rated.rating, "accuracy": rated.correct}).groupby(rated.level)
+    return levels.mean().assign(n=levels.size()).reset_index(drop=True)
 
 
-def _draw(rated: tuple[Array, Array, Array], certainty: float | None) -> object:
-    return charts.calibration(_calibration(*rated), certainty)
+def _draw(rated: _Rated, scale: ProbabilityScale | None) -> object:
+    if scale is None:
+        return charts.calibration(_calibration(rated), None)
+    return charts.calibration(_calibration(rated._replace(rating=scale.chance(rated.rating))), 1)
 
 
-def _stimuli(trials: pd.DataFrame) -> tuple[Array, Array]:
-    """Which of two stimuli was shown (NaN if unknown), and whether the answer was right."""
-    if "stimulus" not in trials.columns:
-        return np.full(len(trials), np.nan), cells.correctness(trials)
-    codes, kinds = trials["stimulus"].factorize(sort=True)
-    if "correct" in trials.columns or "response" not in trials.columns:
-        correct = cells.correctness(trials)
-    else:
-        answered, chosen = trials["response"].notna().to_numpy(), kinds.get_indexer(trials["response"])
-        if (answered & (chosen < 0)).any():
-            raise DataError("Stimulus and response are coded differently. Recode one, or add a 'correct' column.")
-        correct = np.where(answered & (codes >= 0), chosen == codes, np.nan)
-    return np.where((codes >= 0) & (len(kinds) <= 2), codes, np.nan), correct
+def _wald_estimates(keys: dict[str, pd.Index], found: Sensitivity) -> pd.DataFrame:
+    """The ratio is uncertain through both of its parts, which are independent."""
+    estimate = np.column_stack([found.d_prime, found.m_ratio * found.d_prime, found.m_ratio]).ravel()
+    ratio_se = np.hypot(found.m_ratio_se, found.m_ratio * found.d_prime_se / found.d_prime)
+    se = np.column_stack([found.d_prime_se, found.m_ratio_se * found.d_prime, ratio_se]).ravel()
+    names, margin = ["d_prime", "meta_d", "m_ratio"], special.ndtri(0.975) * se
+    columns = {"parameter": np.tile(names, found.status.size), "estimate": estimate, "se": se}
+    columns |= {"low": estimate - margin, "high": estimate + margin}
+    return cells.keyed_table({name: key.repeat(len(names)) for name, key in keys.items()}, columns)
 
 
-def _certainty(rating: Array, certainty: float | bool | None) -> float | None:
-    if certainty is False:
-        return None
-    if certainty is None:
-        return 1.0 if rating.min() >= 0 and rating.max() <= 1 and (rating % 1).any() else None
-    if rating.min() < 0 or rating.max() > check_range("certainty", certainty, 0, open_low=True):
-        raise DataError(f"With certainty={certainty}, ratings must run from 0 to {certainty}.")
-    return certainty
+def _across_people(by_participant: pd.DataFrame, by: list[str], measures: list[str]) -> pd.DataFrame:
+    table = people.group_table(by_participant, by, measures, ["n"])
+    group = cells.group_codes(by_participant, by)[0]
+    return table.assign(meta_d_se=by_participant["meta_d"].groupby(group).sem().to_numpy())
 
 
-def _signal_detection(counts: Array, n: int, n_correct: float, one_rating: bool) -> tuple:
-    """d′, criterion, meta-d′, its standard error and a status. Counts are padded as in metadpy."""
-    answers = counts.sum(axis=2)
-    if n < _MIN_TRIALS:
-        return np.nan, np.nan, np.nan, np.nan, "too few trials"
-    if not answers.sum(axis=1).all():
-        return np.nan, np.nan, np.nan, np.nan, "d′ needs trials of exactly two stimuli"
-    if n_correct in (0, n):
-        return np.nan, np.nan, np.nan, np.nan, "perfect accuracy" if n_correct else "no correct responses"
-    false_alarm, hit = special.ndtri((answers[:, 1] + 0.5) / (answers.sum(axis=1) + 1))
-    d_prime, criterion = hit - false_alarm, -(hit + false_alarm) / 2
-    reasons = {
-        "one response throughout": not answers.sum(axis=0).all(),
-        "one rating throughout": one_rating,
-        f"d′ below {MIN_D_PRIME}": d_prime < MIN_D_PRIME,
-    }
-    if reason := next((text for text, applies in reasons.items() if applies), None):
-        return d_prime, criterion, np.nan, np.nan, reason
-    meta_d, se, converged = fit_meta_d(counts + 1 / (2 * counts.shape[2]), d_prime, criterion)
-    if not converged or abs(meta_d) >= MAX_META_D:
-        return d_prime, criterion, np.nan, np.nan, "meta-d′ has no finite estimate"
-    return d_prime, criterion, meta_d, se, "ok"
+def _status_notes(found: Sensitivity, unit: str, high_is_sure: bool | None) -> list[str]:
+    reasons, counts = np.unique(found.status[found.status != "ok"], return_counts=True)
+    notes = [
+        f"Meta-d′ is undefined in {count:,} of {found.status.size:,} {unit} ({reason})."
+        for reason, count in zip(reasons, counts, strict=True)
+    ]
+    if high_is_sure is None and (negative := int((found.m_ratio < 0).sum())):
+        notes.append(
+            f"The M-ratio is below 0 in {negative:,} of {found.status.size:,} {unit}. "
+            "Chance can do that with few trials, and so can a reversed scale."
+        )
+    return notes
 
 
 def metacognition(
     trials: pd.DataFrame,
     by: Columns = None,
     *,
+    split_by: Columns = None,
+    pool: bool = False,
     n_ratings: int | None = None,
     bins: int = 4,
+    anchors: Mapping[float, float] | None = None,
     certainty: float | bool | None = None,
+    high_is_sure: bool | None = None,
 ) -> Metacognition:
     """d′, criterion, meta-d′, M-ratio and type 2 AUROC from `stimulus`, `correct` and `confidence`.
 
     Parameters
     ----------
+    by : columns whose combinations each get a row. Where one holds several participants, each is analysed
+        alone: the row has their means, and `meta_d_se` is the standard error across them.
+    split_by : columns whose levels each get their own d′ and criteria, under one M-ratio. Default: whichever
+        of task, difficulty, condition and phase are present. `[]` mixes them all.
+    pool : treat all the trials of a row as one person's.
     n_ratings : declares whole ratings from 1 to this; anything else is an error. Default: the scale found.
     bins : for meta-d′, continuous ratings are cut into this many equally filled bins per cell.
-    certainty : the rating that means 100%, which adds the Brier score and overconfidence. Fractions
-        between 0 and 1 are taken as probabilities unless this is False.
+    anchors : the scale's two ends, each with the chance of being right that it stands for, such as
+        `{0: 0.5, 10: 1}` where 0 is a guess between two options. Adds the Brier score and overconfidence.
+    certainty : short for `anchors={0: 0, certainty: 1}`.
+    high_is_sure : False for a scale on which low ratings mean sure. By default, ratings that are clearly lower
+        after right answers than after wrong ones are refused as reversed; True accepts them.
     """
-    cell, keys = cells.group_codes(trials, as_names(by))
-    n_cells, rating = int(cell.max()) + 1, cells.numbers(trials, "confidence")
-    stimulus, correct = _stimuli(trials)
+    check_choice("high_is_sure", high_is_sure, (None, True, False))
+    by, scale = as_names(by), stated_scale(anchors, certainty)
+    if scale is not None and high_is_sure == (scale.slope < 0):
+        raise ValueError(f"high_is_sure={high_is_sure} contradicts a scale that reads {scale.description}.")
+    low_is_sure = scale.slope < 0 if scale is not None else high_is_sure is False
+    each_alone = not pool and people.mixes_people(trials, by)
+    cell, keys = cells.group_codes(trials, [*by, people.PERSON] if each_alone else by)
+    n_cells, rating, correct = int(cell.max()) + 1, cells.numbers(trials, "confidence"), outcomes(trials)
     usable = ~np.isnan(rating + correct)
-    cell, rating, stimulus, correct = cell[usable], rating[usable], stimulus[usable], correct[usable]
+    trials = trials if usable.all() else trials[usable]
+    cell, rating, correct = cell[usable], rating[usable], correct[usable]
     level, n_levels, notes = rating_levels(rating, cell, n_ratings, bins)
     if left_out := int((~usable).sum()):
         notes.append(f"Left out: {left_out:,} trials without a rating or an outcome.")
 
-    known = ~np.isnan(stimulus)
-    slot = ((cell * 2 + stimulus) * 2 + (stimulus == correct)) * n_levels + level
-    counts = np.bincount(slot[known].astype(int), minlength=n_cells * 4 * n_levels).reshape(n_cells, 2, 2, -1)
+    present = [name for name in SPLIT_COLUMNS if name in trials.columns]
+    stimulus, has_more = two_choices(trials, cell, [name for name in present if name != "difficulty"])
+    strata = stratify(trials, present if split_by is None else as_names(split_by), cell, stimulus)
     total = partial(np.bincount, cell, minlength=n_cells)
-    n, n_correct = total(), total(correct)
-    one_rating = (counts.sum(axis=(1, 2)) > 0).sum(axis=1) < 2
-    d_prime, criterion, meta_d, se, status = zip(*map(_signal_detection, counts, n, n_correct, one_rating), strict=True)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        columns: dict[str, Any] = {"d_prime": d_prime, "criterion": criterion, "meta_d": meta_d, "meta_d_se": se}
-        columns["m_ratio"] = np.divide(meta_d, d_prime)
-        auroc = 0.5 + n * (total(correct * mid_ranks(rating, cell)) / n_correct - 0.5) / (n - n_correct)
-        columns["auroc2"] = np.where((n_correct > 0) & (n_correct < n), auroc, np.nan)
-        columns |= {"accuracy": n_correct / n, "mean_confidence": total(rating) / n}
-        if top := _certainty(rating, certainty):
-            gap = rating / top - correct
-            columns |= {"brier": total(gap**2) / n, "overconfidence": total(gap) / n}
-            notes.append(f"Brier score and overconfidence read a rating of {top:g} as certainty and 0 as 0%.")
-    if undefined := sum(reason != "ok" for reason in status):
-        notes.append(f"Meta-d′ is undefined in {undefined:,} of {n_cells:,} cells: see status.")
+    n = total()
+
+    ranks = rank_sums(-rating if low_is_sure else rating, correct, strata.of_trial).added_by(strata.cell, n_cells)
+    is_reversed = np.zeros(n_cells, bool)
+    if high_is_sure is None:
+        # Whoever is misled into more errors than right answers is also surer of the errors.
+        above_chance = (2 * total(correct) > n) | (total(np.isnan(stimulus)) == n)
+        remedy = _REVERSAL_REMEDY if scale is None else f"It was read with {scale.description}: check anchors."
+        check_direction(ranks.only(above_chance), remedy)
+        is_reversed = ranks.looks_reversed & above_chance
+
+    counts = count_ratings(strata, stimulus, correct, n_levels - 1 - level if low_is_sure else level, n_levels)
+    found = sensitivity(counts, strata.cell, n, total(has_more) > 0, is_reversed)
+    notes += strata.notes + _status_notes(found, "individual rows" if each_alone else "cells", high_is_sure)
+    divisor = np.where(n > 0, n, np.nan)
+    measures: dict[str, Any] = {
+        "d_prime": found.d_prime,
+        "criterion": found.criterion,
+        "meta_d": found.m_ratio * found.d_prime,
+        "meta_d_se": found.m_ratio_se * found.d_prime,
+        "m_ratio": found.m_ratio,
+        "auroc2": ranks.auroc,
+        "accuracy": total(correct) / divisor,
+        "mean_confidence": total(rating) / divisor,
+    }
+    if scale is not None:
+        gap = np.where(is_reversed[cell], np.nan, scale.chance(rating) - correct)
+        measures |= {"brier": total(gap**2) / divisor, "overconfidence": total(gap) / divisor}
+        notes.append(f"The Brier score and overconfidence read a rating of {scale.description}.")
+    elif certainty is None and ((rating % 1).any() or np.ptp(rating) >= _LONG_SCALE):
+        notes.append(UNKNOWN_MEANING)
+
+    table = cells.keyed_table(keys, {**measures, "n": n, "status": found.status.tolist()})
+    simulated, rated = is_simulated(trials), _Rated(level, rating, correct)
+    by_participant, find_estimates = None, partial(_wald_estimates, keys, found)
+    if each_alone:
+        by_participant = table.assign(simulated=True) if simulated else table
+        find_estimates = partial(people.mean_estimates, table, by, [name for name in measures if name != "meta_d_se"])
+        table = _across_people(table, by, list(measures))
+        notes.insert(0, people.SUMMARY_NOTE)
     return Metacognition(
         title="Metacognition",
-        table=cells.keyed_table(keys, {**columns, "n": n, "status": status}),
+        table=table,
         notes=notes,
-        simulated=is_simulated(trials),
-        draw=partial(_draw, (level, rating, correct), top),
-        rated=(level, rating, correct),
+        simulated=simulated,
+        draw=partial(_draw, rated, scale),
+        rated=rated,
+        find_estimates=find_estimates,
+        by_participant=by_participant,
     )

@@ -68,6 +68,9 @@ class RankSums(NamedTuple):
     def added_by(self, owner: Array, n_owners: int) -> "RankSums":
         return RankSums(*(np.bincount(owner, part, n_owners) for part in self))
 
+    def only(self, chosen: Array) -> "RankSums":
+        return RankSums(*(part[chosen] for part in self))
+
     @property
     def auroc(self) -> Array:
         """The chance that a right answer is rated above a wrong one, with ties counted as half."""
