@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from statsmodels.stats.anova import AnovaRM
 
 import toolkit as tk
@@ -20,6 +21,10 @@ def test_experiment_1_against_lmertest(real_test, outcome, slopes, statistics, d
     assert list(table.index) == ["condition", "difficulty", "condition:difficulty"]
     np.testing.assert_allclose(table["chi2" if outcome == "correct" else "F"], statistics, rtol=0.005)
     np.testing.assert_allclose(table.df_den, df, rtol=0.005)
+    interaction = table.iloc[2]
+    assert interaction.p_value == pytest.approx(
+        stats.chi2.sf(statistics[2] * (1 if df[2] == np.inf else 4), 4), abs=0.002
+    )
     assert table.attrs["loglik"] == pytest.approx(loglik, abs=0.005)
 
 
@@ -41,7 +46,18 @@ def test_a_balanced_design_gives_the_classical_f():
 def test_repeated_measures_against_statsmodels():
     data = balanced(0.6)
     classical = AnovaRM(data, "y", "participant", ["condition", "side"], aggregate_func="mean").fit().anova_table
-    np.testing.assert_allclose(tk.repeated_anova(data, "y", ["condition", "side"]).iloc[:, :4], classical)
+    table = tk.repeated_anova(data, "y", ["condition", "side"], correction=False)
+    np.testing.assert_allclose(table.iloc[:, :4], classical)
+
+
+def test_the_default_p_allows_for_unequal_variances_of_differences():
+    data = balanced(0.6).assign(y=lambda t: t.y * (1 + 3 * (t.condition == 0)))
+    covariance = data.pivot_table("y", "participant", "condition").cov().to_numpy()
+    centred = covariance - covariance.mean(axis=0) - covariance.mean(axis=1)[:, None] + covariance.mean()
+    epsilon = np.trace(centred) ** 2 / (2 * (centred**2).sum())  # Box's formula
+    row = tk.repeated_anova(data, "y").iloc[0]
+    assert epsilon < 0.7
+    assert (row.sphericity, row.p_value) == pytest.approx((epsilon, stats.f.sf(row.F, 2 * epsilon, 26 * epsilon)))
 
 
 def test_slopes_are_kept_only_where_people_differ():
@@ -79,3 +95,68 @@ def test_one_fit_per_level_with_missing_rows_counted():
 def test_bad_formulas(formula, message):
     with pytest.raises(ValueError, match=message):
         tk.mixed_anova(formula, balanced(0))
+
+
+def test_factors_add_to_the_label_columns_and_the_table_says_how_each_was_treated():
+    data = balanced(0).assign(site=lambda t: t.participant % 3, difficulty=lambda t: t.index % 3)
+    data["y"] += (data.condition - 1) * (data.difficulty - 1)
+    formula = "y ~ condition * difficulty + site + (1 | participant)"
+    table = tk.mixed_anova(formula, data, factors=["site"])
+    as_text = tk.mixed_anova(formula, data.astype(dict.fromkeys(["condition", "difficulty", "site"], str)))
+    np.testing.assert_allclose(table, as_text)
+    assert "Factors: condition (3 levels), difficulty (3 levels), site (3 levels)." in repr(table)
+    lines = tk.mixed_anova(formula, data, covariates="difficulty")
+    assert lines.df_num.to_dict() == {"condition": 2, "difficulty": 1, "condition:difficulty": 2, "site": 1}
+    assert "difficulty (centred at 1), site (centred at 0.9286)" in repr(lines)
+    with pytest.raises(tk.DataError, match="covariates='difficulty'"):
+        tk.mixed_anova(formula, data.assign(difficulty=data.index))
+    with pytest.raises(ValueError, match="both"):
+        tk.mixed_anova(formula, data, factors="site", covariates="site")
+
+
+def with_ages():
+    return balanced(0.6).assign(age=lambda t: 18 + t.participant * 7 % 13, sex=lambda t: 1 + (t.participant > 3))
+
+
+def proportional_slopes():
+    rng = np.random.default_rng(3)
+    who, condition, _ = np.indices((20, 2, 20)).reshape(3, -1)
+    y = rng.normal(size=20)[who] * (1 + 0.6 * condition) + rng.normal(size=who.size)
+    return pd.DataFrame({"participant": who, "condition": condition, "y": y})
+
+
+def test_other_terms_are_tested_at_a_covariates_mean():
+    """lmerTest 3.1-3 gave these with age centred and sex as a factor."""
+    formula = "y ~ condition * age + condition * sex + (1 + condition | participant)"
+    table = tk.mixed_anova(formula, with_ages())
+    np.testing.assert_allclose(table.F, [3.2268, 0.0025936, 1.7176, 0.57724, 1.9933], rtol=0.002)
+    assert "age (centred at 23.57)" in repr(table)
+    born = tk.mixed_anova(formula, with_ages().assign(age=lambda t: 2020 - t.age))
+    np.testing.assert_allclose(born, table, rtol=0.002)
+
+
+def test_a_slope_that_improves_the_fit_is_kept_although_singular():
+    chosen = tk.choose_random_slopes("y ~ condition", proportional_slopes(), "condition")
+    assert chosen.table.decision.tolist() == ["kept"]
+    with pytest.warns(UserWarning, match="Singular"):
+        row = tk.mixed_anova(chosen.formula, proportional_slopes()).iloc[0]
+    assert (row.F, row.df_den) == pytest.approx((0.015086, 19.332), rel=0.002)  # from lmerTest 3.1-3
+
+
+def test_an_effect_that_differs_but_has_no_slope_is_tested_across_people():
+    data, formula = balanced(0.6), "y ~ condition + side + (1 | participant)"
+    changes = data.pivot_table("y", "participant", "condition").diff(axis=1).iloc[:, 1:]
+    hotelling = 14 * changes.mean() @ np.linalg.solve(changes.cov(), changes.mean())
+    table, as_written = tk.mixed_anova(formula, data), tk.mixed_anova(formula, data, pool=True)
+    assert table.p_value["condition"] == pytest.approx(stats.f.sf(hotelling * 12 / 26, 2, 12))
+    assert as_written.p_value["condition"] < 1e-6 and table.p_value["side"] == as_written.p_value["side"]
+    assert table.F.equals(as_written.F) and "condition differs by participant" in repr(table)
+
+
+def test_a_random_part_that_leaves_out_the_people_is_refused():
+    data = balanced(0).assign(item=lambda t: t.index % 12, person=lambda t: t.participant + 100)
+    data["y"] += data["item"] / 4
+    with pytest.raises(tk.DataError, match=r"Add \(1 \| participant\)"):
+        tk.mixed_anova("y ~ condition + (1 | item)", data)
+    assert len(tk.mixed_anova("y ~ condition + (1 | item)", data, pool=True)) == 1
+    assert len(tk.mixed_anova("y ~ condition + (1 | person)", data)) == 1

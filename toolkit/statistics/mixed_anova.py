@@ -7,20 +7,55 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from toolkit.core import cells
 from toolkit.core.checks import as_names, check_columns, check_range
 from toolkit.core.drawing import Drawing
-from toolkit.core.results import Result, is_simulated
+from toolkit.core.errors import DataError
+from toolkit.core.people import PERSON, mixes_people
+from toolkit.core.results import Result, format_number, is_simulated, state_p
 from toolkit.core.types import Columns
 from toolkit.statistics.anova_table import AnovaTable, anova_table
-from toolkit.statistics.mixed_backend import MixedFit, fit_mixed
+from toolkit.statistics.missing_slopes import tests_across_units
+from toolkit.statistics.mixed_backend import Coding, MixedFit, columns_in, fit_mixed, random_parts
 
 # In a table of trials these are categories even when they are coded as numbers.
 _LABEL_COLUMNS = ("phase", "condition", "task", "block", "difficulty", "stimulus", "response", "group")
 
 
-def _factors(table: pd.DataFrame, factors: Columns) -> list[str]:
-    check_columns(table, [])
-    return [name for name in _LABEL_COLUMNS if name in table.columns] if factors is None else as_names(factors)
+def _coding(data: pd.DataFrame, factors: Columns, covariates: Columns) -> Coding:
+    factors, covariates = as_names(factors), as_names(covariates)
+    check_columns(data, factors + covariates)
+    for name in covariates:
+        if name in factors:
+            raise ValueError(f"Column {name!r} is in both factors and covariates. Name it in one.")
+        if np.isnan(cells.numbers(data, name)).all():
+            raise DataError(f"Column {name!r} holds no numbers, so it cannot be a covariate.")
+    return Coding([*_LABEL_COLUMNS, *factors], covariates)
+
+
+def _coding_notes(fit: MixedFit) -> list[str]:
+    notes = []
+    if fit.levels:
+        notes.append(f"Factors: {', '.join(f'{name} ({count} levels)' for name, count in fit.levels.items())}.")
+    if fit.centres:
+        listed = ", ".join(f"{name} (centred at {format_number(mean)})" for name, mean in fit.centres.items())
+        notes.append(
+            f"Covariates, each a straight line: {listed}. Other terms are tested at these means. "
+            "If a column's numbers are codes for categories, name it in factors=."
+        )
+    return notes
+
+
+def _check_people_are_modelled(formula: str, data: pd.DataFrame) -> None:
+    """The random part may use another column that tells the same people apart."""
+    if PERSON not in data.columns or PERSON in columns_in(formula) or not data[PERSON].duplicated().any():
+        return
+    groupings, n_people = [list(part.grouping) for part in random_parts(formula)], data[PERSON].nunique()
+    if all(mixes_people(data, names) or data.groupby(names).ngroups > n_people for names in groupings):
+        raise DataError(
+            "Each participant has several rows, and the formula counts them as independent. "
+            f"Add (1 | {PERSON}), or pass pool=True to fit it as written."
+        )
 
 
 def _test(fit: MixedFit, columns: list[int]) -> dict[str, float]:
@@ -38,35 +73,76 @@ def _test(fit: MixedFit, columns: list[int]) -> dict[str, float]:
     return {"F": wald / size, "df_num": size, "df_den": df, "p_value": special.fdtrc(size, df, wald / size)}
 
 
-def mixed_anova(formula: str, data: pd.DataFrame, *, by: str | None = None, factors: Columns = None) -> AnovaTable:
+def _tests(fit: MixedFit) -> pd.DataFrame:
+    tests = [_test(fit, columns) for columns in fit.terms.values()]
+    return pd.DataFrame(tests, index=pd.Index(list(fit.terms), name="term"))
+
+
+def _allow_for_differences(table: pd.DataFrame, formula: str, fit: MixedFit) -> list[str]:
+    """Where an effect needs a slope that the formula lacks, raise its p in `table`. Returns notes."""
+    notes = []
+    for test in tests_across_units(formula, fit):
+        note = (
+            f"The effect of {test.slope} differs by {test.grouping} and has no random slope, so the statistic for "
+            f"{test.term} is too large."
+        )
+        if np.isnan(test.p_value):
+            note += f" There are too few levels of {test.grouping} to test it across them."
+        else:
+            note += (
+                f" Counting each {test.grouping} once, F({test.df_num}, {test.df_den}) = {test.F:.2f}, "
+                f"{state_p(test.p_value)}."
+            )
+        if not test.is_optional and not test.p_value <= table.loc[test.term, "p_value"]:
+            table.loc[test.term, "p_value"] = test.p_value
+            note += " The table has this p."
+        notes.append(note)
+    return notes
+
+
+def mixed_anova(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    by: str | None = None,
+    factors: Columns = None,
+    covariates: Columns = None,
+    pool: bool = False,
+) -> AnovaTable:
     """Test each fixed term of an lme4 formula: Satterthwaite's F, or Wald's χ² for an outcome of 0 and 1.
 
     Parameters
     ----------
     by : a column, such as "block", at each of whose levels the model is fitted separately.
-    factors : numeric columns to treat as categories. Default: a trials table's label columns,
-        such as condition and block. Text columns always are.
+    factors : more numeric columns to treat as categories. Text, columns with two values, and a trials table's
+        labels (phase, condition, task, block, difficulty, stimulus, response, group) already are.
+    covariates : such columns to treat as numbers after all. Every covariate is centred at its mean.
+    pool : trust the formula's random part. By default, an effect in which people clearly differ, but which has
+        no random slope, is also tested across people, in a note. That test gives its `p_value`, unless the
+        formula has slopes and lacks only an interaction's. The statistic and df are always the formula's own.
 
-    A singular or unconverged fit warns, and says so under the table. `attrs["loglik"]` holds the
-    (restricted) log-likelihood.
+    The notes under the table say how each column was treated. A singular or unconverged fit warns, and says so
+    there. `attrs["loglik"]` holds the (restricted) log-likelihood.
     """
-    factors = _factors(data, factors)
+    coding = _coding(data, factors, covariates)
     check_columns(data, as_names(by))
     parts = {None: data} if by is None else dict(iter(data.groupby(by, observed=True, dropna=False)))
-    tables, notes, loglik = {}, [], 0.0
+    tables, notes, loglik = {}, {}, 0.0
     for level, part in parts.items():
-        fit = fit_mixed(formula, part, factors)
-        tests = [_test(fit, columns) for columns in fit.terms.values()]
-        tables[level] = pd.DataFrame(tests, index=pd.Index(list(fit.terms), name="term"))
+        fit = fit_mixed(formula, part, coding)
+        tables[level], notes[level] = _tests(fit), _coding_notes(fit) + fit.warnings
         loglik += fit.loglik
-        where = "" if by is None else f"{by} {level}: "
-        notes += [where + text for text in fit.warnings]
+        if not pool:
+            _check_people_are_modelled(formula, part)
+            notes[level] += _allow_for_differences(tables[level], formula, fit)
         for text in fit.warnings:
-            warnings.warn(where + text, stacklevel=2)
+            warnings.warn(text if by is None else f"{by} {level}: {text}", stacklevel=2)
         if fit.n < len(part):
-            notes.append(f"{where}Left out: {len(part) - fit.n:,} rows with a missing value.")
+            notes[level].append(f"Left out: {len(part) - fit.n:,} rows with a missing value.")
+    shared = [note for note in next(iter(notes.values())) if all(note in own for own in notes.values())]
+    particular = [f"{by} {level}: {note}" for level, own in notes.items() for note in own if note not in shared]
     table = tables[None] if by is None else pd.concat(tables, names=[by])
-    return anova_table(table, formula, notes, is_simulated(data), loglik=loglik)
+    return anova_table(table, formula, shared + particular, is_simulated(data), loglik=loglik)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -82,15 +158,18 @@ def choose_random_slopes(
     slopes: Columns,
     *,
     group: str = "participant",
-    alpha: float = 0.05,
+    alpha: float = 0.2,
     factors: Columns = None,
+    covariates: Columns = None,
 ) -> SlopeChoice:
     """Start from a random intercept, and add each of `slopes` in turn if a likelihood-ratio test favours it.
 
-    `fixed` is the formula without its random part. A slope that makes the fit singular is not kept.
+    `fixed` is the formula without its random part. A slope that is wrongly left out causes false alarms, and
+    a needless one costs little. So `alpha` is lenient, and a slope that improves the fit is kept even if the fit
+    is then singular. `factors` and `covariates` are as in `mixed_anova`.
     """
     check_range("alpha", alpha, 0, 1, open_low=True)
-    factors = _factors(data, factors)
+    coding = _coding(data, factors, covariates)
     check_columns(data, as_names(slopes))
     data = data.dropna(subset=as_names(slopes))  # every model must see the same rows
 
@@ -98,12 +177,12 @@ def choose_random_slopes(
         return f"{fixed} + ({' + '.join(['1', *terms])} | {group})"
 
     kept: list[str] = []
-    current, rows = fit_mixed(formula(kept), data, factors, reml=False), []
+    current, rows = fit_mixed(formula(kept), data, coding, reml=False), []
     for slope in as_names(slopes):
-        larger = fit_mixed(formula([*kept, slope]), data, factors, reml=False)
+        larger = fit_mixed(formula([*kept, slope]), data, coding, reml=False)
         chi2, df = max(2 * (larger.loglik - current.loglik), 0.0), larger.n_parameters - current.n_parameters
         p_value = special.chdtrc(df, chi2)
-        decision = "no better" if p_value >= alpha else "singular or unconverged" if larger.warnings else "kept"
+        decision = "kept" if p_value < alpha else "no better"
         rows.append((slope, chi2, df, p_value, decision))
         if decision == "kept":
             kept, current = [*kept, slope], larger
@@ -111,7 +190,7 @@ def choose_random_slopes(
     return SlopeChoice(
         title="Random slopes by likelihood ratio",
         table=table,
-        notes=[f"Chosen: {formula(kept)}", *current.warnings],
+        notes=[f"Chosen: {formula(kept)}", *_coding_notes(current), *current.warnings],
         simulated=is_simulated(data),
         draw=Drawing("bars", table, "slope", "chi2"),
         formula=formula(kept),

@@ -22,11 +22,18 @@ def _contrasts(n_levels: int, tested: bool) -> np.ndarray:
 
 
 def repeated_anova(
-    data: pd.DataFrame, outcome: str, within: Columns = "condition", *, participant: str = "participant"
+    data: pd.DataFrame,
+    outcome: str,
+    within: Columns = "condition",
+    *,
+    participant: str = "participant",
+    correction: bool = True,
 ) -> AnovaTable:
     """F tests of `outcome` across factors that vary within participants. Several rows per cell are averaged.
 
-    `p_corrected` uses Greenhouse and Geisser's correction for unequal variances of the differences.
+    `p_value` allows for differences between levels that vary unequally: Greenhouse and Geisser's correction
+    multiplies both degrees of freedom by `sphericity`. With `correction=False` it is the classical p, and only
+    `p_corrected` has the correction.
     """
     factors = as_names(within)
     check_columns(data, [participant, outcome, *factors])
@@ -44,10 +51,15 @@ def repeated_anova(
         if np.trace(scatter) < 1e-24:
             raise DataError(f"Every participant shows exactly the same effect of {':'.join(term)}, so F is undefined.")
         f = n * (scores.mean(axis=0) ** 2).sum() / np.trace(scatter)
-        shrink = np.array([1, np.trace(scatter) ** 2 / (df * (scatter**2).sum())])
-        rows[":".join(term)] = (f, df, df * (n - 1), *special.fdtrc(shrink * df, shrink * df * (n - 1), f))
-    table = pd.DataFrame.from_dict(rows, "index", columns=["F", "df_num", "df_den", "p_value", "p_corrected"])
-    notes = [f"Left out: {len(wide) - n} participants with an empty cell."] * (n < len(wide))
+        sphericity = np.trace(scatter) ** 2 / (df * (scatter**2).sum())
+        classical, corrected = (special.fdtrc(share * df, share * df * (n - 1), f) for share in (1, sphericity))
+        rows[":".join(term)] = (f, df, df * (n - 1), corrected if correction else classical, corrected, sphericity)
+    columns = ["F", "df_num", "df_den", "p_value", "p_corrected", "sphericity"]
+    table, notes = pd.DataFrame.from_dict(rows, "index", columns=columns), []
+    if correction and max(sizes) > 2:
+        notes.append("p_value has Greenhouse and Geisser's correction: both df are multiplied by sphericity.")
+    if n < len(wide):
+        notes.append(f"Left out: {len(wide) - n} participants with an empty cell.")
     if incomplete := int((values.isna() | data[[participant, *factors]].isna().any(axis=1)).sum()):
         notes.append(f"Left out: {incomplete:,} rows with a missing value.")
     return anova_table(table.rename_axis("term"), f"Repeated-measures ANOVA of {outcome}", notes, is_simulated(data))
