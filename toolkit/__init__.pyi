@@ -41,7 +41,7 @@ from .statistics.mixed_anova import choose_random_slopes as choose_random_slopes
 from .statistics.mixed_anova import mixed_anova as mixed_anova
 from .statistics.model_free import model_free_tests as model_free_tests
 from .statistics.model_free import overestimation as overestimation
-from .statistics.quartiles import noise_null as noise_null
+from .statistics.noise_null import noise_null as noise_null
 from .statistics.quartiles import noisy_guessers as noisy_guessers
 from .statistics.quartiles import quartiles as quartiles
 from .statistics.repeated_measures import repeated_anova as repeated_anova

@@ -2,21 +2,25 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from scipy import stats
+from scipy import optimize, stats
 
 import toolkit as tk
+from toolkit.statistics.censored import CensoredTrend, piled_bounds
 
 
 def test_against_scipy_and_statsmodels():
     people = tk.noisy_guessers(0.4, 1, 300, seed=1)
     table = tk.model_free_tests(people).table
     line, bend = (smf.ols(formula, people).fit() for formula in ("estimate ~ score", "estimate ~ score + I(score**2)"))
-    expected = [
-        stats.pearsonr(people.score, people.estimate),
-        bend.compare_f_test(line)[:2],
-        stats.pearsonr(people.score, abs(line.resid)),
+    classical = [
+        stats.pearsonr(people.score, people.estimate).statistic,
+        bend.compare_f_test(line)[0],
+        stats.pearsonr(people.score, abs(line.resid)).statistic,
     ]
-    np.testing.assert_allclose(table[["value", "p_value"]], [tuple(pair) for pair in expected])
+    np.testing.assert_allclose(table.value, classical)
+    assert table.t["quadratic"] == pytest.approx(bend.get_robustcov_results("HC3").tvalues[2])
+    left_out = [np.arctanh(people.drop(k).corr().score["estimate"]) for k in people.index]
+    assert table.t["correlation"] == pytest.approx(np.arctanh(classical[0]) / np.std(left_out) / np.sqrt(299))
     everyone = tk.overestimation(people).table.iloc[0]
     assert (everyone.low, everyone.high) == pytest.approx(
         stats.ttest_1samp(people.estimate - people.score, 0).confidence_interval()
@@ -35,9 +39,50 @@ def test_percentiles_are_compared_with_rank():
     assert table["mean"]["overplacement"].tolist() == pytest.approx([10] * 4)
 
 
-def test_the_null_covers_equal_accuracy_and_not_a_real_bend():
-    equal = tk.noise_null(tk.noisy_guessers(0.3, 2, 20_000, seed=1), seed=1)
-    assert equal.explained == pytest.approx(1, abs=0.02)
-    assert equal.table.estimate.between(equal.table.null_low, equal.table.null_high).all()
-    bent = tk.noise_null(tk.SelfAssessor(epsilon=0.5, alpha=0.3).simulate(20_000, seed=1), seed=1).table
-    assert bent.estimate[1] < bent.null_low[1] and bent.estimate[3] > bent.null_high[3]
+def capped(n, seed=1, bend=0.0, narrowing=0.0):
+    rng = np.random.default_rng(seed)
+    score = rng.binomial(20, rng.beta(4, 2, n))
+    estimate = rng.normal(7 + 0.7 * score + bend * (score - 13) ** 2, 3 - narrowing * (score - 13))
+    return pd.DataFrame({"score": score, "estimate": estimate.round().clip(0, 20)})
+
+
+@pytest.mark.parametrize("at_floor", [False, True])
+def test_a_bound_is_neither_a_bend_nor_a_change_of_spread(at_floor):
+    def tests(**truth):
+        people = capped(20_000, **truth)
+        return tk.model_free_tests(20 - people if at_floor else people)
+
+    result = tests()
+    assert result.table.value["quadratic"] > 50 and abs(result.table.value["spread"]) > 0.05
+    assert (result.table.p_value[["quadratic", "spread"]] > 0.05).all()
+    assert ("a floor of 0" if at_floor else "a ceiling of 20") in repr(result)
+    assert tests(bend=0.04).table.p_value["quadratic"] < 1e-6
+    assert tests(narrowing=0.1).table.t["spread"] * (1 if at_floor else -1) > 5
+
+
+def test_the_censored_likelihood_against_scipy_and_its_own_gradient():
+    people = capped(300).to_numpy(float).T
+    trend = CensoredTrend(*people, piled_bounds(people[1]))
+    normal = np.array([0.1, 0.5, 0.1, -0.2, 0.1, 0.05, 0, 0])
+    noise = stats.norm(normal[:3] @ trend.basis, np.exp(normal[3:6] @ trend.basis))
+    density = noise.logpdf(trend.y) + np.log(2 * np.pi) / 2
+    expected = np.select([trend.side > 0, trend.side < 0], [noise.logsf(trend.y), noise.logcdf(trend.y)], density)
+    np.testing.assert_allclose(trend._each_row(normal)[0], expected)
+    assert optimize.check_grad(lambda p: trend._loss(p)[0], lambda p: trend._loss(p)[1], normal + 0.2) < 1e-5
+
+
+def test_nearly_everyone_at_full_marks_leaves_the_tests_undefined():
+    people = pd.DataFrame({"score": np.arange(30) % 10, "estimate": [7, 8, 9] + [10] * 27})
+    result = tk.model_free_tests(people)
+    assert result.table.p_value.isna().tolist() == [False, True, True] and "too little" in repr(result)
+    assert tk.quartiles(people).table.low.isna().tolist() == [False, True, True, True]
+
+
+def test_overall_overplacement_is_as_uncertain_as_the_percentiles():
+    """Mean rank is 50 in every sample, so the gap varies as the mean percentile does."""
+    rng = np.random.default_rng(1)
+    score = rng.random(500)
+    people = pd.DataFrame({"score": score, "estimate": score, "percentile": 10 + 85 * score + rng.normal(0, 2, 500)})
+    row = tk.overestimation(people).table.query("measure == 'overplacement'").iloc[0]
+    expected = stats.ttest_1samp(people.percentile - 50, 0).confidence_interval()
+    assert (row.low, row.high) == pytest.approx(expected, abs=0.01)

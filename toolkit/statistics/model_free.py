@@ -7,40 +7,73 @@ from scipy import special
 from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
 from toolkit.core.results import Result
+from toolkit.core.types import Array
 from toolkit.self_assessment.scores import Scores
-from toolkit.statistics.estimates import Source, as_estimates, polynomial, pooled, quartile_members
+from toolkit.statistics.censored import Bounds, piled_bounds
+from toolkit.statistics.estimates import Source, as_estimates, mean_interval, quartile_members
+from toolkit.statistics.trend_tests import Parabola, TTest, within_bounds
 
 
-def _correlation(r: float, n: int) -> tuple:
-    r = float(np.clip(r, -1 + 1e-15, 1 - 1e-15))
-    low, high = np.tanh(np.arctanh(r) + np.array([-1.96, 1.96]) / np.sqrt(n - 3))
-    return "r", r, low, high, special.fdtrc(1, n - 2, (n - 2) * r * r / (1 - r * r))
+def _jackknife_se(score: Array, estimate: Array) -> float:
+    """Of Fisher's z. NaN or infinite if one person alone makes a column vary."""
+    x, y, n = score - score.mean(), estimate - estimate.mean(), score.size
+    xy, xx, yy = (product.sum() - product * n / (n - 1) for product in (x * y, x * x, y * y))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return float(np.arctanh(xy / np.sqrt(xx * yy)).std() * np.sqrt(n - 1))
+
+
+def _row(statistic: str, value: float, test: TTest, low: float = np.nan, high: float = np.nan) -> tuple:
+    return statistic, value, low, high, *test, test.p_value
+
+
+def _correlation(r: float, n: int, pairs: tuple[Array, Array] | None) -> tuple:
+    z = np.arctanh(np.clip(r, -1 + 1e-15, 1 - 1e-15))
+    se = np.nan if pairs is None else _jackknife_se(*pairs)
+    if not 0 < se < np.inf:
+        se = 1 / np.sqrt(n - 3)
+    margin = special.stdtrit(n - 3, 0.975) * se
+    return _row("r", r, TTest(z / se, n - 3), np.tanh(z - margin), np.tanh(z + margin))
 
 
 def model_free_tests(data: Source) -> Result:
     """Three tests on `Scores`, or on a table with `score` and `estimate` columns.
 
     `correlation`: do estimates track scores? `quadratic`: does the trend bend (F against a line)?
-    `spread`: does the size of the residuals change with score (Glejser's test)?
+    `spread`: does the size of the residuals change with score (Glejser's r)?
+
+    `value` is each statistic as papers print it. `t` and `p_value` allow for scatter that differs between
+    scores, and for estimates that pile up at a floor or a ceiling. A positive `t` is a rising trend, an upward
+    bend, or a spread that grows with score.
     """
-    summary, pairs, simulated, notes = as_estimates(data)
+    summary, pairs, simulated, notes, _ = as_estimates(data)
     n = summary.n_people
-    flat, line, bend = (polynomial(summary, degree) for degree in range(3))
+    parabola = Parabola(summary)
+    flat, line, bend = (parabola.up_to(degree) for degree in range(3))
     sse_flat, sse_line, sse_bend = (float(summary.sse(curve)) for curve in (flat, line, bend))
     if sse_bend < 1e-18 * n:
         raise DataError("The estimates do not vary, or follow the scores exactly. Check that the columns differ.")
-    f = max(sse_line - sse_bend, 0) / sse_bend * (n - 3)
-    rows = {
-        "correlation": _correlation(np.sign(line[-1] - line[0]) * np.sqrt(max(1 - sse_line / sse_flat, 0)), n),
-        "quadratic": ("F", f, np.nan, np.nan, special.fdtrc(1, n - 3, f)),
-    }
+    r = np.sign(line[-1] - line[0]) * np.sqrt(max(1 - sse_line / sse_flat, 0))
+    f, bend_test = max(sse_line - sse_bend, 0) / sse_bend * (n - 3), parabola.bend()
+    notes.append("Each value is the classical statistic. Its t and p allow for unequal scatter.")
+    spread = {}
     if pairs is None:
-        notes.append("The spread test needs each person's estimate, and these data have only means and SDs.")
+        notes.append(
+            "These data have only means and SDs. Testing the spread, and allowing for a floor or a ceiling, "
+            "need each person's estimate."
+        )
     else:
-        residual = np.abs(pairs[1] - np.interp(pairs[0], summary.score, line))
+        score, estimate = pairs
+        position = pd.factorize(score, sort=True)[0]
+        if (bounds := piled_bounds(estimate)) == Bounds():
+            spread_test = parabola.spread(position, estimate)
+        else:
+            bend_test, spread_test, note = within_bounds(score, estimate, bounds, bend_test)
+            notes.append(note)
         with np.errstate(invalid="ignore"):
-            rows["spread"] = _correlation(np.corrcoef(pairs[0], residual)[0, 1], n)
-    table = pd.DataFrame.from_dict(rows, "index", columns=["statistic", "value", "low", "high", "p_value"])
+            glejser = np.corrcoef(score, np.abs(estimate - line[position]))[0, 1]
+        spread["spread"] = _row("r", glejser, spread_test)
+    rows = {"correlation": _correlation(r, n, pairs), "quadratic": _row("F", f, bend_test), **spread}
+    table = pd.DataFrame.from_dict(rows, "index", columns=["statistic", "value", "low", "high", "t", "df", "p_value"])
     trend = pd.DataFrame({"score": summary.score, "mean_estimate": summary.mean, "line": line, "quadratic": bend})
     return Result(
         title=f"Model-free tests on {n:,} people",
@@ -61,11 +94,11 @@ def overestimation(data: Source) -> Result:
     if people is not None and "percentile" in people:
         estimates["overplacement"] = as_estimates(data, percentile=True)
     rows = []
-    for measure, (summary, *_) in estimates.items():
+    for measure, found in estimates.items():
+        summary = found.summary
         for name, members in {"everyone": summary.count > 0, **quartile_members(summary)}.items():
-            n, mean, se = pooled(summary, summary.mean - summary.score, members)
-            margin = special.stdtrit(max(n - 1, 1), 0.975) * se
-            rows.append((measure, name, n, mean, mean - margin, mean + margin))
+            interval = mean_interval(found, members, less_score=True)
+            rows.append((measure, name, int(summary.count[members].sum()), *interval))
     table = pd.DataFrame(rows, columns=["measure", "who", "n", "mean", "low", "high"])
     return Result(
         title="Over- and underestimation",
