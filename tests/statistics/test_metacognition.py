@@ -131,6 +131,8 @@ def test_more_than_two_options_leave_only_the_measures_that_apply():
         row = tk.metacognition(choices).table.iloc[0]
         assert "more than two options" in row.status and np.isnan([row.d_prime, row.m_ratio]).all()
         assert row.auroc2 == auroc
+    slip = trials.assign(response=trials.response.where(trials.index != trials.correct.idxmin(), 9))
+    assert tk.metacognition(slip).table.m_ratio[0] == tk.metacognition(trials).table.m_ratio[0]
 
 
 def crowd(n_people=12):

@@ -105,6 +105,10 @@ class CensoredTrend:
         shared = np.linalg.lstsq(curvature[np.ix_(free, free)], curvature[free, term])[0]
         gradients = self._each_row(point)[1]
         own = gradients[term] - shared @ gradients[free]  # what the other terms cannot absorb
-        own /= 1 - np.minimum((self.basis**2).sum(axis=0) / self.count.sum(), _MAX_LEVERAGE)  # as in HC3
+        # As in HC3: a person with much influence has pulled the fit towards them, which hides their part.
+        information = curvature[np.ix_(free, free)] * self.count.sum()
+        influence = (gradients[free] * (np.linalg.pinv(information) @ gradients[free])).sum(axis=0)
+        leverage = np.maximum(influence / (1 + np.abs(influence)), (self.basis**2).sum(axis=0) / self.count.sum())
+        own /= 1 - np.minimum(leverage, _MAX_LEVERAGE)
         expected = self.count.sum() * (curvature[term, term] - shared @ curvature[free, term])
         return float(-slope[term] * self.count.sum() / np.sqrt(max(own**2 @ self.count, expected)))

@@ -12,7 +12,7 @@ from scipy import special
 from toolkit import charts
 from toolkit.core import cells, people
 from toolkit.core.checks import as_names, check_choice
-from toolkit.core.results import Result, is_simulated
+from toolkit.core.results import Result, is_simulated, marked
 from toolkit.core.types import Array, Columns
 from toolkit.statistics.probability_scale import UNKNOWN_MEANING, ProbabilityScale, stated_scale
 from toolkit.statistics.ratings import check_direction, rank_sums, rating_levels
@@ -42,18 +42,15 @@ class Metacognition(Result):
     find_estimates: Callable[[], pd.DataFrame]
     by_participant: pd.DataFrame | None = None
 
-    def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(simulated=True) if self.simulated else table
-
     @cached_property
     def calibration(self) -> pd.DataFrame:
         """Accuracy at each rating level, over all cells."""
-        return self._labelled(_calibration(self.rated))
+        return marked(_calibration(self.rated), self.simulated)
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
         """95% intervals: t intervals across people, or Wald intervals for one person's d′, meta-d′ and M-ratio."""
-        return self._labelled(self.find_estimates())
+        return marked(self.find_estimates(), self.simulated)
 
 
 def _calibration(rated: _Rated) -> pd.DataFrame:
@@ -132,8 +129,8 @@ def metacognition(
     if scale is not None and high_is_sure == (scale.slope < 0):
         raise ValueError(f"high_is_sure={high_is_sure} contradicts a scale that reads {scale.description}.")
     low_is_sure = scale.slope < 0 if scale is not None else high_is_sure is False
-    each_alone = not pool and people.mixes_people(trials, by)
-    cell, keys = cells.group_codes(trials, [*by, people.PERSON] if each_alone else by)
+    units = people.units(trials, by, pool)
+    each_alone, (cell, keys) = units != by, cells.group_codes(trials, units)
     n_cells, rating, correct = int(cell.max()) + 1, cells.numbers(trials, "confidence"), outcomes(trials)
     usable = ~np.isnan(rating + correct)
     trials = trials if usable.all() else trials[usable]
@@ -143,7 +140,7 @@ def metacognition(
         notes.append(f"Left out: {left_out:,} trials without a rating or an outcome.")
 
     present = [name for name in SPLIT_COLUMNS if name in trials.columns]
-    stimulus, has_more = two_choices(trials, cell, [name for name in present if name != "difficulty"])
+    stimulus, has_more = two_choices(trials, cell, units, [name for name in present if name != "difficulty"])
     strata = stratify(trials, present if split_by is None else as_names(split_by), cell, stimulus)
     total = partial(np.bincount, cell, minlength=n_cells)
     n = total()
@@ -182,7 +179,7 @@ def metacognition(
     simulated, rated = is_simulated(trials), _Rated(level, rating, correct)
     by_participant, find_estimates = None, partial(_wald_estimates, keys, found)
     if each_alone:
-        by_participant = table.assign(simulated=True) if simulated else table
+        by_participant = marked(table, simulated)
         find_estimates = partial(people.mean_estimates, table, by, [name for name in measures if name != "meta_d_se"])
         table = _across_people(table, by, list(measures))
         notes.insert(0, people.SUMMARY_NOTE)

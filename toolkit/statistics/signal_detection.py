@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from toolkit.core import cells
+from toolkit.core.choices import more_than_two_options
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.statistics.meta_d import MAX_META_D, fit_m_ratio
@@ -39,14 +40,17 @@ def _option_numbers(trials: pd.DataFrame, name: str, task: Array) -> Array:
     return numbers
 
 
-def two_choices(trials: pd.DataFrame, cell: Array, settings: list[str]) -> tuple[Array, Array]:
+def two_choices(trials: pd.DataFrame, cell: Array, by: list[str], settings: list[str]) -> tuple[Array, Array]:
     """Each trial's stimulus as 0, 1 or NaN, and whether it was a choice among more than two options.
 
     Each level of `settings` may have its own pair of labels.
     """
+    counts_responses = more_than_two_options(trials, by) is not None  # a few wrong keys are not further options
     for task in (cell, crossed(cell, cells.group_codes(trials, settings)[0])):
-        stimulus, response = (_option_numbers(trials, name, task) for name in ("stimulus", "response"))
-        has_more = (stimulus > 1) | (response > 1)
+        stimulus = _option_numbers(trials, "stimulus", task)
+        has_more = stimulus > 1
+        if counts_responses:
+            has_more |= _option_numbers(trials, "response", task) > 1
         if not has_more.any():
             break
     has_more = np.bincount(task, has_more)[task] > 0
