@@ -64,23 +64,23 @@ def test_from_upload_to_downloaded_report(lab, tmp_path):
 
 def test_an_answer_key_and_files_named_after_people(lab, tmp_path, repository):
     levels = (repository / "tests" / "input" / "cases" / "stimulus_levels.csv").read_text().splitlines()
-    for name, rows in {"ann_lee.csv": levels[1:21], "bo_kim.csv": levels[21:]}.items():
+    for name, rows in {"surname_a.csv": levels[1:21], "surname_b.csv": levels[21:]}.items():
         (tmp_path / name).write_text("\n".join([levels[0], *rows]))
     lab.open_cells("import widgets\nwidgets.DataAnalyser()")
     widget = lab.page.locator(".lab-analyser")
     message, analyse = widget.locator(".lab-message"), widget.get_by_role("button", name="Analyse")
-    widget.locator("input[type=file]").set_input_files([tmp_path / "ann_lee.csv", tmp_path / "bo_kim.csv"])
-    analyse.click()
-    expect(message).to_contain_text("Say which under “Shared ids in several files”")
-    widget.get_by_label("Shared ids").select_option("different people")
+    widget.locator("input[type=file]").set_input_files([tmp_path / "surname_a.csv", tmp_path / "surname_b.csv"])
     analyse.click()
     expect(message).to_contain_text("under “Answer key”")
     widget.get_by_label("Answer key").fill("1 = 1 to 3; 2 = > 4")
     analyse.click()
+    expect(message).to_contain_text("Say which under “Shared ids in several files”")
+    widget.get_by_label("Shared ids").select_option("different people")
+    analyse.click()
     results = widget.locator(".lab-results")
     expect(results).to_contain_text("file 2: 1")
-    expect(results).not_to_contain_text("bo_kim")
+    expect(results).not_to_contain_text("surname_b")
     widget.get_by_text("2 files, as the report numbers them").click()
-    expect(widget.locator("li").last).to_have_text("bo_kim.csv")
+    expect(widget.locator("li").last).to_have_text("surname_b.csv")
     lab.screenshot(widget, "analyser-answer-key")
     assert lab.errors == []

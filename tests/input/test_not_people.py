@@ -65,7 +65,7 @@ def test_full_marks_without_an_identifier_are_no_person(saved):
 def test_full_marks_that_are_no_name_or_out_of_order_are_no_person():
     people = gradebook(15, seed=5)
     best = pd.DataFrame([{"name": "Maximalpunktzahl", "score": 20, "estimate": 20}])
-    for others in (people.sort_values("name"), people.assign(name=people.name + " Lee")):
+    for others in (people.sort_values("name"), people.assign(name=people.name + " Family")):
         for rows in ([best, others], [others, best]):
             assert tk.read_scores(pd.concat(rows), **TEST).people.name.tolist() == others.name.tolist()
     assert tk.read_scores(pd.concat([best.assign(name="Aaa"), people.sort_values("name")]), **TEST).n_people == 16
@@ -77,8 +77,8 @@ def test_canvas_s_notes_above_the_points_possible(saved):
 
 
 def test_canvas_s_test_student_in_two_columns(saved):
-    text = "LastName,FirstName,score,estimate\nLee,Ann,5,6\nTest,Bo,7,8\nStudent,Test,20,20\n"
-    assert tk.read_scores(saved(text), **TEST).people.FirstName.tolist() == ["Ann", "Bo"]
+    text = "LastName,FirstName,score,estimate\nFamily,A,5,6\nTest,B,7,8\nStudent,Test,20,20\n"
+    assert tk.read_scores(saved(text), **TEST).people.FirstName.tolist() == ["A", "B"]
 
 
 @pytest.mark.parametrize("step", [1, 0.5, 0.1])

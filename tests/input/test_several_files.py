@@ -33,7 +33,7 @@ def test_gradebooks_count_once_and_single_rows_never_merge(saved):
 
 
 def test_people_who_share_an_id_are_refused(saved, choices):
-    for names in (["ann", "bo", "cy"], ["s1", "s2", "s3"]):
+    for names in (["first", "second", "third"], ["s1", "s2", "s3"]):
         paths = [
             saved(choices(seed=k).assign(participant=1, trial=range(200), date=k), name=f"{name}.csv")
             for k, name in enumerate(names)
@@ -67,9 +67,9 @@ def test_one_person_s_sittings_are_joined(saved, choices, names, columns):
     [
         (["s01.csv", "s03.csv"], ["s01", "s03"]),
         (["7.csv", "12.csv"], [7, 12]),
-        (["dots_sub-04_ann.csv", "dots_sub-09_bo.csv"], ["sub-04", "sub-09"]),
+        (["dots_sub-04_name.csv", "dots_sub-09_other.csv"], ["sub-04", "sub-09"]),
         (["p1/data.csv", "p2/data.csv"], ["p1", "p2"]),
-        (["ann@example.org.csv", "20231234.csv"], ["file 1", "file 2"]),
+        (["name@example.org.csv", "20231234.csv"], ["file 1", "file 2"]),
     ],
 )
 def test_a_file_s_participant_is_never_a_name(saved, choices, names, ids):

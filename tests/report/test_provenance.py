@@ -15,33 +15,35 @@ def text_of(report):
 
 
 def test_no_path_or_file_name_reaches_a_report(tmp_path):
-    (folder := tmp_path / "annlee").mkdir()
+    (folder := tmp_path / "homefolder").mkdir()
     tables = {
-        "ann.lee@example.org": tk.DDM().simulate(100, seed=1),
-        "ann.lee@example.org (1)": tk.DDM().simulate(100, seed=1),
-        "bo_kim": tk.DDM(drift=0).simulate(100, seed=2).assign(block=1),
-        "cy_park": tk.DDM().simulate(100, seed=3)[:0],
+        "given.family@example.org": tk.DDM().simulate(100, seed=1),
+        "given.family@example.org (1)": tk.DDM().simulate(100, seed=1),
+        "surname_b": tk.DDM(drift=0).simulate(100, seed=2).assign(block=1),
+        "surname_c": tk.DDM().simulate(100, seed=3)[:0],
     }
     paths = [folder / f"{name}.csv" for name in tables]
     for path, table in zip(paths, tables.values(), strict=True):
-        table.assign(email="dee@example.org").to_csv(path, index=False)
+        table.assign(email="private@example.org").to_csv(path, index=False)
     trials = tk.clean_trials(tk.read_trials(paths), above_chance=True)
-    assert "ann.lee@example.org.csv has no block" in tk.exclusions(trials).table.reason.tolist()
+    assert "given.family@example.org.csv has no block" in tk.exclusions(trials).table.reason.tolist()
     by_form = report_from_form(paths, preview(paths[0]).suggested, lambda *_: None)
     for report in (tk.make_report(trials), by_form):
         text = text_of(report)
         assert "in file 2, and already in file 1" in text and "file 4 holds no data" in text
         assert [
-            word for word in ("annlee", "ann.lee", "example", "bo_kim", "cy_park", tmp_path.name) if word in text
+            word
+            for word in ("homefolder", "given.family", "example", "surname_b", "surname_c", tmp_path.name)
+            if word in text
         ] == []
 
 
 def test_no_sheet_name_reaches_a_report(tmp_path):
-    with pd.ExcelWriter(path := tmp_path / "bo_kim.xlsx") as book:
-        PEOPLE.to_excel(book, sheet_name="ann_lee", index=False)
-        PEOPLE[["score"]].to_excel(book, sheet_name="cy_park", index=False)
+    with pd.ExcelWriter(path := tmp_path / "surname_b.xlsx") as book:
+        PEOPLE.to_excel(book, sheet_name="surname_a", index=False)
+        PEOPLE[["score"]].to_excel(book, sheet_name="surname_c", index=False)
     text = text_of(tk.make_report(tk.read_estimates(path)))
-    assert "another sheet" in text and not any(word in text for word in ("ann_lee", "bo_kim", "cy_park"))
+    assert "another sheet" in text and not any(word in text for word in ("surname_a", "surname_b", "surname_c"))
 
 
 @pytest.fixture

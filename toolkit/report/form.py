@@ -48,7 +48,7 @@ _FIELDS: list[tuple[str, str, list[str], Any]] = [
     ("percentile", "Estimated percentile", _ANY_SCALE, "column"),
     *((name, label, _TRIALS, "column") for name, label in _TRIAL_LABELS.items()),
     ("answer_key", "Answer key (left = 1 to 3; right = 5, 6, 7)", _TRIALS, "text"),
-    ("responses", "Only these responses (f; j)", _TRIALS, "text"),
+    ("responses", "Only these responses (such as f; j)", _TRIALS, "text"),
     ("shared_ids", "Shared ids in several files", _TRIALS, {"": "(not said)"} | {kind: kind for kind in SHARED_IDS}),
     ("rt_unit", "Response times are in", _TRIALS, _TIME_UNITS),
     ("confidence_rt_unit", "Times to rate are in", _TRIALS, _TIME_UNITS),
