@@ -90,9 +90,13 @@ def fit() -> Race:
         return -optimize.minimize(cost, [1.4, 0.9 * fastest, 0.4, 1.3, 2.0], method="Nelder-Mead").fun
 
     theirs, peer = timed(lambda: [nelder_mead(*cell) for cell in cells])
-    ours, result = timed(lambda: tk.fit_ddm(test, ["participant", "condition"], drift_by="difficulty"))
-    gain = result.table["loglik"] - peer
-    verdict = f"better optimum in {(gain > 0.05).sum()} of 144 cells, worse in {(gain < -0.05).sum()}"
+    ours, _ = timed(lambda: tk.fit_ddm(test, ["participant", "condition"], drift_by="difficulty"))
+    # The default is timed. Optima can be compared only under the peer's own likelihood.
+    usual = tk.fit_ddm(test, ["participant", "condition"], drift_by="difficulty", lapse=0.02)
+    gain = usual.table["loglik"] - peer
+    verdict = (
+        f"with its likelihood, a better optimum in {(gain > 0.05).sum()} of 144 cells, worse in {(gain < -0.05).sum()}"
+    )
     return Race("hddm-wfpt + Nelder–Mead, one start", theirs / 144, ours / 144, verdict)
 
 

@@ -30,7 +30,7 @@ REASONS = {
     "approximated: our χ² differs from lme4's by as much.",
     "slip": "χ²(2) = 1.4 has p = .50. The preprint rightly reads the effect as absent.",
     "exact route": "The authors fitted quantiles by simulation, redrew the feedback at random and searched for vₛ by "
-    "simulation. We use maximum likelihood, the schedule's expected feedback "
+    "simulation. We use maximum likelihood with fitted shares of guesses and pauses, the schedule's expected feedback "
     "and exact integrals, which remove that noise.",
 }
 
@@ -184,15 +184,15 @@ def _experiment_1() -> Iterator[Row]:
     yield row("p for χ²(2) = 1.4", "0.05", stats.chi2.sf(1.4, 2), "slip")
 
     beliefs = tk.fit_beliefs(trials)
-    yield row(
-        "Subjective drift by condition: F(2, 94)",
-        "450.1",
-        tk.repeated_anova(beliefs.table, "subjective_drift")["F"],
-        "exact route",
-    )
+    for suffix, fit in {"": beliefs, ", with `lapse=0.02`": tk.fit_beliefs(trials, lapse=0.02)}.items():
+        f = tk.repeated_anova(fit.table, "subjective_drift")["F"]
+        yield row(f"Subjective drift by condition{suffix}: F(2, 94)", "450.1", f, "exact route")
     fits = tk.fit_ddm(test, ["participant", "condition"], drift_by="difficulty").table
     fits["drift"] = fits.filter(like="drift_").mean(axis=1)
-    p_values = [tk.repeated_anova(fits, name)["p_value"].iloc[0] for name in ("drift", "bound", "non_decision")]
+    p_values = [
+        tk.repeated_anova(fits, name, correction=False)["p_value"].iloc[0]
+        for name in ("drift", "bound", "non_decision")
+    ]
     yield row("Smallest p for drift, bound and non-decision time", "0.36", min(p_values), "exact route")
     predicted = _mixed("predicted_confidence", beliefs.by_difficulty)
     yield row(

@@ -13,6 +13,7 @@ from scripts.calibration.scenarios import (
     COVERAGE,
     FALSE_ALARMS,
     Scenario,
+    Standard,
     at_least,
     between,
     one_by_one,
@@ -90,7 +91,7 @@ _BELIEFS: dict[str, tuple[int, Spoil]] = {
 }
 _RECOVERY = {**{f"bias of {label}": relative_bias(0.04) for label in _NAMES.values()}, "coverage": COVERAGE}
 _FINDS = {"power": at_least(0.8), "wrong account named": FALSE_ALARMS}
-_ACCOUNTS = [
+_ACCOUNTS: list[tuple[str, Experiment, Spoil, str, dict[str, Standard]]] = [
     ("12 people with no effect", Experiment(1, 0, 0), spoiling.untouched, "none", {"false alarms": FALSE_ALARMS}),
     (
         "Beliefs that differ from task to task",
@@ -117,8 +118,10 @@ SCENARIOS = [
         for data, how in _BELIEFS.items()
     ),
     *(
-        Scenario("compare_confidence_accounts", data, one_by_one(partial(_accounts, *how)), standards, 6, 100)
-        for data, *how, standards in _ACCOUNTS
+        Scenario(
+            "compare_confidence_accounts", data, one_by_one(partial(_accounts, design, spoil, truth)), standards, 6, 100
+        )
+        for data, design, spoil, truth, standards in _ACCOUNTS
     ),
     Scenario("fit_learning", "12 learners", one_by_one(partial(_learning, spoiling.untouched)), _LEARNS, 4, 60),
     Scenario("fit_learning", "The same, with 10% guesses", one_by_one(partial(_learning, _GUESSES)), _LEARNS, 4, 60),

@@ -1,5 +1,7 @@
 """What ordinary participants and experimenters do to a table of simulated trials."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -17,7 +19,7 @@ def guesses(
 ) -> pd.DataFrame:
     """Some responses become random answers at these times, with the lowest rating."""
     guessed, n = rng.random(len(trials)) < share, len(trials)
-    replaced = {"rt": rng.uniform(*times, n), "correct": rng.random(n) < 0.5, "confidence": 1}
+    replaced: dict[str, Any] = {"rt": rng.uniform(*times, n), "correct": rng.random(n) < 0.5, "confidence": 1}
     return trials.assign(
         **{name: np.where(guessed, new, trials[name]) for name, new in replaced.items() if name in trials}
     )

@@ -29,7 +29,7 @@ _LOOSE = 0.2  # a larger standard error, on the kernel's scale, is too far from 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class ConfidenceFit(Result):
-    """A row per cell. Where a cell holds several people, it has their trimmed means and `by_participant` their own fits."""
+    """A row per cell. A cell of several people has their trimmed means, and `by_participant` their own fits."""
 
     find_intervals: Callable[[], pd.DataFrame]
     rating_parameters: list[str]
