@@ -217,3 +217,8 @@ def test_real_scales_are_not_taken_for_probabilities(samples, name, options, top
     expected = (trials.confidence / top - trials.correct).groupby(trials.participant).mean().mean()
     stated = tk.metacognition(trials, certainty=top, high_is_sure=True)
     assert stated.table.overconfidence[0] == pytest.approx(expected)
+
+
+def test_difficulty_is_split_first_where_trials_are_few():
+    notes = tk.metacognition(three_levels(27).assign(task=np.arange(81) % 3)).notes
+    assert "Each level of difficulty has" in notes[0] and "Levels of task stay mixed" in notes[1]

@@ -114,7 +114,7 @@ def metacognition(
     by : columns whose combinations each get a row. Where one holds several participants, each is analysed
         alone: the row has their means, and `meta_d_se` is the standard error across them.
     split_by : columns whose levels each get their own d′ and criteria, under one M-ratio. Default: whichever
-        of task, difficulty, condition and phase are present. `[]` mixes them all.
+        of difficulty, task, condition and phase are present. `[]` mixes them all.
     pool : treat all the trials of a row as one person's.
     n_ratings : declares whole ratings from 1 to this; anything else is an error. Default: the scale found.
     bins : for meta-d′, continuous ratings are cut into this many equally filled bins per cell.

@@ -12,7 +12,7 @@ from toolkit.core.checks import check_columns
 from toolkit.core.types import Array
 from toolkit.statistics.ratings import mid_ranks
 
-SPLIT_COLUMNS = ("task", "difficulty", "condition", "phase")  # the last give way first where trials are few
+SPLIT_COLUMNS = ("difficulty", "task", "condition", "phase")  # the last give way first where trials are few
 MIN_TRIALS = 10  # in a cell, and on average in its strata
 _MAX_DISTINCT = 12  # a numeric column with more values is a continuum, such as a staircase
 _TRIALS_PER_BIN, _MAX_BINS = 25, 8
