@@ -151,7 +151,7 @@ def _read_people(
     if "group" in people:
         people["group"], respelt = values.settle_labels(people["group"])
         audit.record("kept", "group respelt to match its usual spelling", respelt)
-    for role in people.columns.intersection(["group", "percentile"]):
+    for role in (role for role in ("group", "percentile") if role in people):
         audit.record("kept", f"no {role}", people[role].isna().sum())
     people = extras.beside(people, [(part.extras, part.decimal) for part in parts], audit)
     return audit.finish(people, tables.reading_code(function, source, options), quiet)

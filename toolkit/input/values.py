@@ -31,7 +31,7 @@ _GROUPED = {
 _SPACED_THOUSANDS = re.compile("(?<=\\d)[ '’\u00a0\u202f](?=\\d{3}\\b)")
 _TO_ASCII = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # full-width forms
 _LEADING_NUMBER = re.compile(r"[+-]?\d*[.,]?\d+(e[+-]?\d+)?", re.ASCII).match
-_USUAL_BLANKS = ["", "NA", "NaN", "null"]
+_USUAL_BLANKS, _NO_TEXT = pa.array(["", "NA", "NaN", "null"]), pa.scalar(None, pa.string())
 PADDING = " \t\r\n\u00a0\u202f\u200b"
 TOP_CELLS = 200  # enough to show how a column is written
 _WHOLE = re.compile(r"^(-?\d+)[.,]0+$")
@@ -217,8 +217,8 @@ def plain_numbers(cells: pd.Series) -> Array | None:
         return cells.to_numpy(float, na_value=np.nan)
     text = _arrow_text(cells)
     try:
-        for part in (text[:TOP_CELLS], text):  # a failure in a long column is slow
-            filled = compute.if_else(compute.is_in(part, pa.array(_USUAL_BLANKS)), None, part)
+        for part in (text[:TOP_CELLS], text) if len(text) > TOP_CELLS else (text,):  # a long column fails slowly
+            filled = compute.if_else(compute.is_in(part, _USUAL_BLANKS), _NO_TEXT, part)
             parsed = filled.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
