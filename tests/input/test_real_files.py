@@ -50,7 +50,7 @@ def test_lebreton(samples):
         tk.read_trials(samples / "data_Lebreton_2018.csv")
     trials = tk.read_trials(samples / "data_Lebreton_2018.csv", rt_unit="ms")
     assert trials.rt.median() == 0.539 and set(trials.stimulus) == {-1, 1} and "confidence_rt" not in trials
-    assert "brier" in tk.metacognition(trials).table
+    assert "brier" in tk.metacognition(trials, certainty=1).table
 
 
 def test_siedlecka(samples):
@@ -110,4 +110,6 @@ def test_jspsych(samples):
 def test_the_suggestions_alone_lead_to_a_report(samples, name, rows):
     path = samples / f"{name}.csv"
     report = report_from_form([path], preview(path).suggested, lambda *_: None)
-    assert len(report.data) == rows and not any(isinstance(result, str) for result in report.results.values())
+    refused = [analysis for analysis, result in report.results.items() if isinstance(result, str)]
+    assert len(report.data) == rows
+    assert refused == (["noise_null"] if name == "gignac_iq" else [])  # IQ points do not show their reliability
