@@ -18,6 +18,7 @@ from widgets.explorer import Explorer, Frame, Slider, named
 from widgets.sliders import ALPHA, EPSILON, PRIOR_MEAN, SEED
 
 _PEOPLE = Slider("n_people", "People", 100, 30, 4000, 10)
+_MIDDLE_EPSILON = 0.395  # the grammar study's, at half marks; holding it keeps the curve's slope as α moves
 
 
 class QuartileIllusion(Explorer):
@@ -74,14 +75,14 @@ class OneStudy(Explorer):
         return charts.estimates_by_score(20, None, named("curves")) + dots
 
     def frame(self, n_people: int, alpha: float, seed: int) -> Frame:
-        model = SelfAssessor(prior_mean=0.1, epsilon=0.48, alpha=alpha)
+        model = SelfAssessor(prior_mean=0.1, epsilon=min(_MIDDLE_EPSILON + alpha / 2, 0.5), alpha=alpha)
         scores = model.simulate(n_people, seed=seed)
         result = compare_accounts(scores)
         low, high = result.performance_dependent.intervals["alpha"]
         fitted = result.performance_dependent.params["alpha"]
         readout = (
             f"Fitted α = {fitted:.2f} (95% interval {low:.2f} to {high:.2f}), "
-            f"{state_p(result.p_value)}. Verdict: {result.verdict}."
+            f"{state_p(result.p_value)} against the Bayesian account. Verdict, with the rivals too: {result.verdict}."
         )
         tables = {"means": scores.table, "curves": charts.long_form(result.curves, "estimate")}
         return Frame(tables, readout, result, f"tk.compare_accounts(tk.{model!r}.simulate({n_people}, seed={seed}))")

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -21,6 +22,23 @@ def test_van_marckes_parameters_are_recovered_with_honest_intervals():
 def test_false_alarms_stay_below_five_per_cent():
     no_effect = tk.JansenStudy(tk.SelfAssessor(prior_mean=0.17, epsilon=0.41))
     assert (tk.power(no_effect, [30, 300, 4_000], seed=1).table.power <= 0.05).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "grid"}, {"prior_sd": 0.5}])
+def test_a_planned_study_says_what_the_analysis_says_of_the_same_people(options):
+    model = tk.SelfAssessor(epsilon=0.5, alpha=0.3)
+    study, verdicts = tk.JansenStudy(model, 1_000, ability_sd=1.2, **options), set()
+    for seed in range(12):
+        result = tk.compare_accounts(model.simulate(1_000, seed=seed, ability_sd=1.2), **options)
+        p_value, wins = study.test(1_000, np.random.default_rng(seed))
+        assert (p_value, wins) == (pytest.approx(result.p_value), result.verdict == "performance-dependent")
+        assert study.choices[study.select(1, np.random.default_rng(seed))].lower() == result.verdict
+        verdicts.add(result.verdict)
+    assert verdicts == {"performance-dependent", "undecided"}
+
+
+def test_a_class_is_undecided_in_either_world():
+    assert (tk.model_recovery(tk.JansenStudy(n_people=30), 50, seed=1).table.undecided > 0.95).all()
 
 
 def test_bootstrap_power_from_the_summary_table():

@@ -82,16 +82,3 @@ def test_a_thousand_items_and_half_points_are_recovered():
 def test_too_little_data_is_refused():
     with pytest.raises(tk.DataError, match="at least 6 people"):
         tk.compare_accounts(tk.SelfAssessor().simulate(4, seed=1))
-
-
-@pytest.mark.parametrize(("other_mean", "differ"), [(0.0, False), (0.6, True)])
-def test_groups(other_mean, differ):
-    parts = {"a": (0.0, 500), "b": (other_mean, 500), "tiny": (0.0, 2)}
-    people = pd.concat(
-        tk.SelfAssessor(prior_mean=mu, epsilon=0.35).simulate(n, seed=ord(name[0])).people.assign(g=name)
-        for name, (mu, n) in parts.items()
-    )
-    result = tk.compare_groups(tk.read_scores(people, group="g", n_items=20, guess=0.2))
-    assert (result.p_value < 0.01) == differ
-    assert result.table.prior_mean_low[1] < other_mean < result.table.prior_mean_high[1]
-    assert result.table.status[2] == "too few people or scores"

@@ -44,7 +44,7 @@ def power_curve(table: pd.DataFrame) -> Chart:
     if "verdict" in table:
         verdict = table[["size", "verdict", "verdict_low", "verdict_high"]].set_axis(tidy.columns, axis=1)
         tidy, by = pd.concat([tidy.assign(curve="χ² test"), verdict.assign(curve="Beats the rivals")]), "curve"
-    x = number(alt.X, "size", type="log", nice=False)
+    x = number(alt.X, "size", type="log", nice=False).axis(labelSeparation=6)
     band = alt.Chart(tidy).mark_area(opacity=0.2).encode(x, number(alt.Y, "low", "Power", (0, 1)), y2="high:Q")
     if by:
         band = band.encode(alt.Color("curve:N", title=None).legend(symbolOpacity=1))

@@ -9,7 +9,8 @@ from toolkit.self_assessment.priors import PRIOR_SD_RANGE
 from toolkit.self_assessment.rivals import Rival
 from toolkit.self_assessment.scatter import FTest
 
-_WIDEST_STRETCH = 2.0  # beyond this a wider prior and a smaller α only trade off
+_WIDEST_SD = 2.0  # beyond this a wider prior and a smaller α only trade off
+_FALLING_START = {"epsilon": 0.5, "alpha": 0.2, "prior_sd": 1.0}  # a curve that falls at first is another optimum
 
 
 def one_sided_p(lead: FTest) -> float:
@@ -37,9 +38,10 @@ class Contests:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, fitter = analysis, analysis.fitter
         constant = rivals.free_sd(fitter, analysis.bayesian)
-        widest = max(min(_WIDEST_STRETCH * fitter.prior.sd, PRIOR_SD_RANGE[1]), constant.params["prior_sd"])
+        widest = max(_WIDEST_SD, fitter.prior.sd, constant.params["prior_sd"])
         limits: Limits = {"prior_sd": (PRIOR_SD_RANGE[0], widest)}
-        self.contender = fitter.fit([analysis.dependent.point, constant.fit.point], limits, CLOSE)
+        falling = fitter.point(fitter.level, **_FALLING_START)
+        self.contender = fitter.fit([analysis.dependent.point, constant.fit.point, falling], limits, CLOSE)
         self._scatter = analysis.scatter(self.contender)
         self.first = self._against(constant)
         self._all: list[Contest] = []

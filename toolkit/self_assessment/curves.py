@@ -22,7 +22,7 @@ _TAIL = 7.0  # standard deviations of a normal distribution that hold all but 1e
 _SMOOTH_STEP = 0.85  # in the narrowest posterior's standard deviations; a plain sum is then exact to 1e-10
 _LOGISTIC_STEP = 0.65  # in units of ability, for the same accuracy under a logistic curve
 _NEGLIGIBLE = 300.0  # log weights this far below the peak would only slow the sums
-_KNOTS, _STENCIL = 64, 6  # each score is interpolated from the nearest six
+_KNOTS, _STENCIL = 96, 6  # each score is interpolated from the nearest six
 
 
 class Design(NamedTuple):

@@ -77,7 +77,7 @@ def _check_no_floor(right: Array, seen: Array, loglik: float) -> list[str]:
     lead = _search(right, seen, _TRIAL_GUESS, _ROUGH_TOLERANCE, loglik).state[VALUE] - loglik
     if lead > _FLOOR_SHOWN:
         raise DataError(
-            "These answers suggest guessing: the weakest people pass hard items more often than open questions would allow. "
+            "These answers suggest guessing: the weakest people pass hard items too often for open questions. "
             f"A fit that ignored it would make those items look too easy. {_ASK_FOR_GUESS}"
         )
     if lead < -_FLOOR_RULED_OUT:

@@ -69,16 +69,6 @@ def _descend(
     return best_point, -search.state[VALUE], search.state[CONVERGED] == 1.0, best_rows
 
 
-@kernel
-def _descend_line(n_items: int, summary: Summary, box: Array, tolerance: float) -> tuple[Array, bool]:
-    search = new_search(box[0], box[1], box[2])
-    while advance(
-        search, -_gauss_newton(search, summary, censored_line(n_items, summary.score, search.point)), tolerance
-    ):
-        pass
-    return search.best, search.state[CONVERGED] == 1.0
-
-
 def _level(summary: Summary, n_items: int, guess: float) -> float:
     """The ability whose expected score is the mean estimate: a start for the prior mean."""
     share = summary.mean @ summary.count / summary.count.sum() / n_items
@@ -122,7 +112,10 @@ class Fitter:
         return Fit(point, misfit + self.scatter, converged, rows[CURVE], rows[:CURVE][box[1] < box[2]])
 
     def fit_censored_line(self, start: Array, low: Array, high: Array) -> Fit:
-        box = np.array([start, low, high], dtype=float)
-        point, converged = _descend_line(self.n_items, self.summary, box, CLOSE * self._sse_per_chi2)
-        rows = censored_line(self.n_items, self.summary.score, point)
-        return Fit(point, float(self.summary.sse(rows[-1])), converged, rows[-1], rows[:-1])
+        search, summary = new_search(start, low, high), self.summary
+        while True:
+            misfit = _gauss_newton(search, summary, censored_line(self.n_items, summary.score, search.point))
+            if not advance(search, -misfit, CLOSE * self._sse_per_chi2):
+                break
+        rows = censored_line(self.n_items, summary.score, search.best)
+        return Fit(search.best, float(summary.sse(rows[-1])), bool(search.state[CONVERGED]), rows[-1], rows[:-1])
