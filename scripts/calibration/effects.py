@@ -104,7 +104,7 @@ SCENARIOS = [
     _mixed("accuracy, a real effect", partial(_accuracy, effect=0.8), 5, 30, has_effect=True),
     _mixed("a crossover, numeric codes, one more factor named", _crossover, 15, 200),
     _mixed("a real effect beside ages of 18 to 30", _with_age, 15, 50, has_effect=True),
-    _chosen("slopes proportional to intercepts", partial(_after_choosing, slope_per_intercept=0.6), 25, 150),
+    _chosen("slopes proportional to intercepts", partial(_after_choosing, slope_per_intercept=1.2), 30, 150),
     _chosen("slopes that differ a little", partial(_after_choosing, slope_sd=0.3), 15, 200),
     _chosen("a real effect, shared by all", partial(_after_choosing, effect=0.25), 8, 40, has_effect=True),
     _classical("three levels, equal scatter", partial(_repeated, sds=(1, 1, 1)), 100, 1_000),

@@ -11,6 +11,7 @@ from scripts.calibration.scenarios import (
     COVERAGE,
     FALSE_ALARMS,
     Scenario,
+    Standard,
     at_least,
     at_most,
     between,
@@ -68,13 +69,19 @@ def _two_groups(rng: Rng, difference: float) -> dict[str, float]:
     return {"false alarms": differs, "power": differs, "mean M-ratio: coverage": first.low <= M_RATIO <= first.high}
 
 
-def _called_reversed(rng: Rng, m_ratio: float, reverse: bool) -> dict[str, float]:
-    trials = _observer(rng, np.full(300, 1.5), m_ratio)
-    try:
-        tk.metacognition(trials.assign(confidence=7 - trials.confidence) if reverse else trials)
-    except tk.DataError:
-        return {"refused as reversed": True}
-    return {"refused as reversed": False}
+def _reversal(data: str, m_ratio: float, standard: Standard) -> Scenario:
+    """Ratings are turned upside down, which leaves those with no insight as uninformative as they were."""
+
+    def study(rng: Rng) -> dict[str, float]:
+        trials = _observer(rng, np.full(300, 1.5), m_ratio)
+        try:
+            tk.metacognition(trials.assign(confidence=7 - trials.confidence))
+        except tk.DataError:
+            return {"refused as reversed": True}
+        return {"refused as reversed": False}
+
+    standards = {"refused as reversed": standard}
+    return Scenario("metacognition", f"300 trials, {data}", one_by_one(study), standards, 100, 1_000)
 
 
 def _slider(rng: Rng, count: int) -> dict[str, Array]:
@@ -108,22 +115,8 @@ SCENARIOS = [
         20,
         100,
     ),
-    Scenario(
-        "metacognition",
-        "300 trials, a reversed scale",
-        one_by_one(partial(_called_reversed, m_ratio=1, reverse=True)),
-        {"refused as reversed": at_least(0.95)},
-        50,
-        500,
-    ),
-    Scenario(
-        "metacognition",
-        "300 trials, ratings with no insight",
-        one_by_one(partial(_called_reversed, m_ratio=0, reverse=False)),
-        {"refused as reversed": at_most(0.01)},
-        100,
-        1_000,
-    ),
+    _reversal("a reversed scale", 1, at_least(0.95)),
+    _reversal("ratings with no insight", 0, at_most(0.01)),
     Scenario(
         "metacognition",
         "200 calibrated trials, a slider whose 0 is a guess",
