@@ -63,15 +63,17 @@ def test_one_person_s_sittings_are_joined(saved, choices, names, columns):
 
 
 @pytest.mark.parametrize(
-    ("names", "ids"),
+    ("names", "ids", "in_reports"),
     [
-        (["s01.csv", "s03.csv"], ["s01", "s03"]),
-        (["7.csv", "12.csv"], [7, 12]),
-        (["dots_sub-04_name.csv", "dots_sub-09_other.csv"], ["sub-04", "sub-09"]),
-        (["p1/data.csv", "p2/data.csv"], ["p1", "p2"]),
-        (["name@example.org.csv", "20231234.csv"], ["file 1", "file 2"]),
+        (["s01.csv", "s03.csv"], ["s01", "s03"], ["s01", "s03"]),
+        (["7.csv", "12.csv"], [7, 12], [7, 12]),
+        (["sub-04_name.csv", "sub-09_other.csv"], ["sub-04_name", "sub-09_other"], ["sub-04", "sub-09"]),
+        (["p1/data.csv", "p2/data.csv"], ["p1/data", "p2/data"], ["p1", "p2"]),
+        (["name@example.org.csv", "b.csv"], ["name@example.org", "b"], ["participant 1", "participant 2"]),
     ],
 )
-def test_a_file_s_participant_is_never_a_name(saved, choices, names, ids):
+def test_a_file_names_its_participant_except_in_a_report(saved, choices, names, ids, in_reports):
     trials = tk.read_trials([saved(choices(seed=k), name=name) for k, name in enumerate(names)])
+    for table in (trials, trials.drop(columns="source_file"), trials.merge(trials[["participant"]].drop_duplicates())):
+        assert tk.make_report(table).results["fit_ddm"].table.participant.tolist() == in_reports
     assert trials.participant.unique().tolist() == ids and trials.source_file.unique().tolist() == names

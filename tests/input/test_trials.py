@@ -144,7 +144,7 @@ def test_same_named_files_and_a_participant_called_max(tmp_path):
         (tmp_path / folder).mkdir()
         CLEAN.drop(columns="Subj_idx").to_csv(tmp_path / folder / "data.csv", index=False)
     people = tk.read_trials(tmp_path / "*" / "data.csv").groupby("participant").source_file.first()
-    assert people.to_dict() == {"file 1": "one/data.csv", "file 2": "two/data.csv"}
+    assert people.to_dict() == {"one/data": "one/data.csv", "two/data": "two/data.csv"}
     CLEAN.assign(Subj_idx=["a", "a", "Max", "Max"]).to_csv(tmp_path / "max.csv", index=False)
     assert len(tk.read_trials(tmp_path / "max.csv")) == 4
 

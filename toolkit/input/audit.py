@@ -11,6 +11,7 @@ from toolkit.core.drawing import Drawing
 from toolkit.core.results import Result, is_simulated
 
 _STEPS, _CODE, _ROWS, _FINGERPRINT, _TEST = "exclusions", "code", "rows_after_code", "fingerprint", "test"
+_PRIVATE_IDS = "private_ids"
 _OWN_TABLE = "data = ...  # your own table"
 _OWN_CHANGES = "data = ...  # your own changes, which were not recorded"
 
@@ -32,6 +33,11 @@ def _fingerprint(table: pd.DataFrame) -> int:
     return checksum
 
 
+def has_private_ids(table: pd.DataFrame) -> bool:
+    """Whether participants are named after files. Selecting columns loses one sign of it, and merging the other."""
+    return "source_file" in table.columns or bool(table.attrs.get(_PRIVATE_IDS))
+
+
 class Audit:
     """Continues the record of an `earlier` table, noting if that was edited since its last recorded step."""
 
@@ -39,6 +45,7 @@ class Audit:
         attrs = {} if earlier is None else earlier.attrs
         self.steps: list[dict[str, Any]] = [dict(step) for step in attrs.get(_STEPS, [])]
         self.code: list[str] = [] if earlier is None else list(attrs.get(_CODE, [_OWN_TABLE]))
+        self.private_ids = earlier is not None and has_private_ids(earlier)
         if _TEST in attrs:
             self.code.append("data = data.people")
         if earlier is not None and _CODE in attrs and attrs.get(_FINGERPRINT) != _fingerprint(earlier):
@@ -60,8 +67,10 @@ class Audit:
                 return
         self.steps.append({"action": action, "reason": reason, "rows": int(rows), "in_reports": in_reports})
 
-    def drop(self, table: pd.DataFrame, unwanted: Any, reason: str, *, always: bool = False) -> pd.DataFrame:
-        self.record("left out", reason, unwanted.sum(), always=always)
+    def drop(
+        self, table: pd.DataFrame, unwanted: Any, reason: str, *, always: bool = False, in_reports: str = ""
+    ) -> pd.DataFrame:
+        self.record("left out", reason, unwanted.sum(), always=always, in_reports=in_reports)
         return table[~unwanted] if unwanted.any() else table
 
     def explain(self) -> str:
@@ -74,6 +83,7 @@ class Audit:
         table.attrs = {}
         fingerprint = _fingerprint(table)
         table.attrs = {_STEPS: self.steps, _CODE: [*self.code, code], _ROWS: len(table), _FINGERPRINT: fingerprint}
+        table.attrs[_PRIVATE_IDS] = self.private_ids
         for step in [] if quiet else self.steps[self._inherited :]:
             noun = "row" if step["rows"] == 1 else "rows"
             extent = "" if step["action"] == "ignored" else f" {step['rows']:,} {noun}:"  # what is ignored is a column

@@ -92,7 +92,8 @@ def clean_trials(
         guessing = _at_chance(trials, [] if above_chance is True else as_names(above_chance), chance)
         named = ", ".join(map(str, guessing[:20])) + ", …" * (len(guessing) > 20) or "none"
         reason = f"participants not above chance ({named})"
-        trials = audit.drop(trials, trials["participant"].isin(guessing), reason, always=True)
+        counted = f"participants not above chance ({len(guessing):,} in all)" if audit.private_ids else ""
+        trials = audit.drop(trials, trials["participant"].isin(guessing), reason, always=True, in_reports=counted)
     if trials.empty:
         raise DataError("These rules leave no trials. Check that rt_window is in seconds.")
     rules = {"rt_window": rt_window, "above_chance": above_chance, "chance": chance, "require": require}

@@ -17,15 +17,16 @@ MAX_BYTES, MAX_FILES = 500_000_000, 10_000
 _PARTICIPANT_CODE = re.compile(
     r"(?<![a-z0-9])(?:s|p|pp|vp|id|sub|subj|subject|participant)[-_ ]?\d{1,4}(?![a-z0-9])|^\d{1,4}$", re.IGNORECASE
 )
+_ENDING = re.compile(r"\.[^./]+(\.(gz|bz2|xz))?$", re.IGNORECASE)
 Source = str | os.PathLike[str] | pd.DataFrame | Iterable[str | os.PathLike[str]]
 
 
 class Origin(NamedTuple):
-    """A file's `name` may be a person's, so only its `label` and `code` may reach a report."""
+    """A file's `name` may be a person's, so only its `label` may reach a report."""
 
     name: str  # with its folders, such as sub1/data.csv, where names alone would collide
     label: str  # "file 2"
-    code: str = ""  # the participant's code within the name, if there is one
+    stem: str = ""  # the name without its ending, which is the id of a participant whom the file does not name
 
 
 DATA_FRAME = Origin("The table", "")
@@ -69,10 +70,14 @@ def origins(paths: list[Path]) -> list[Origin]:
     if len(set(names)) < len(names):
         shared = os.path.commonpath([path.absolute().parent for path in paths])
         names = [path.absolute().relative_to(shared).as_posix() for path in paths]
-    return [Origin(name, f"file {number}", _participant_code(name)) for number, name in enumerate(names, 1)]
+    stems = [_ENDING.sub("", name) for name in names]
+    if len(set(stems)) < len(stems):
+        stems = names
+    return [Origin(name, f"file {k}", stem) for k, (name, stem) in enumerate(zip(names, stems, strict=True), 1)]
 
 
-def _participant_code(name: str) -> str:
+def participant_code(name: str) -> str:
+    """The participant's code within a file's name, if there is one."""
     found = _PARTICIPANT_CODE.search(name) or _PARTICIPANT_CODE.search(re.split(r"[./]", name)[0])
     return found[0] if found else ""
 

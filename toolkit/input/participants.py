@@ -5,7 +5,8 @@ import re
 import pandas as pd
 
 from toolkit.core.errors import DataError
-from toolkit.input.audit import Audit
+from toolkit.input.audit import Audit, has_private_ids
+from toolkit.input.files import participant_code
 from toolkit.input.parts import Part
 from toolkit.input.selection import key
 
@@ -34,7 +35,7 @@ def _number_in(label: str) -> int | None:
 
 def _is_one_person(who: str, parts: list[Part], clashes: bool) -> bool:
     """Whether the files' names agree that they are this participant's or, failing that, their trials never clash."""
-    numbers = {_number_in(part.origin.code) for part in parts}
+    numbers = {_number_in(participant_code(part.origin.name)) for part in parts}
     if None not in numbers and all(part.rows["participant"].nunique() == 1 for part in parts):
         if len(numbers) > 1:
             return False
@@ -64,25 +65,37 @@ def _refuse_doubtful(shared: dict[str, list[Part]], clashing: set[str]) -> None:
 
 
 def identify(parts: list[Part], shared_ids: str | None, audit: Audit) -> list[Part]:
-    """Keep different people apart, and make a participant of each file that names none.
-
-    That participant is the code in the file's name, such as s01, or else "file 1". The name itself may be a
-    person's, so it goes into a column of its own, which no report shows.
-    """
+    """Keep different people apart, and make a participant of each file that names none."""
     shared = _shared(parts)
     if shared and shared_ids is None:
         _refuse_doubtful(shared, _clashing(parts))
     if shared and shared_ids != "different people":
         rows = sum(part.rows["participant"].isin(list(shared)).sum() for part in parts if "participant" in part.rows)
         audit.record("kept", "the same participant in several files, taken as one person", rows)
-    unnamed = [part.origin for part in parts if "participant" not in part.rows and len(part.rows)]
-    has_codes = len({origin.code for origin in unnamed} - {""}) == len(unnamed)
     identified = []
     for part in parts:
         origin, rows = part.origin, part.rows
         if origin.label and "participant" not in rows:
-            rows = rows.assign(participant=origin.code if has_codes else origin.label, source_file=origin.name)
+            rows = rows.assign(participant=origin.stem, source_file=origin.name)
         elif shared and shared_ids == "different people":
-            rows = rows.assign(participant=f"{origin.label}: " + rows["participant"], source_file=origin.name)
+            rows = rows.assign(participant=f"{origin.stem}: " + rows["participant"], source_file=origin.name)
+        audit.private_ids |= "source_file" in rows
         identified.append(part._replace(rows=rows))
     return identified
+
+
+def without_file_names(trials: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
+    """For a report. Ids made from files' names, which may be people's, become the codes within them, or numbers.
+
+    Also says whether any id changed.
+    """
+    if "participant" not in trials or not has_private_ids(trials):
+        return trials, False
+    ids = trials["participant"].dropna().unique().tolist()
+    labels = [participant_code(str(who)) for who in ids]
+    if labels == [str(who) for who in ids]:
+        return trials, False
+    if len(set(labels) - {""}) < len(ids):
+        labels = [f"participant {number}" for number in range(1, len(ids) + 1)]
+    renamed = trials["participant"].map(dict(zip(ids, labels, strict=True)))
+    return trials.assign(participant=pd.Categorical(renamed, labels)), True

@@ -23,11 +23,16 @@ from toolkit.core.saving import write_export, write_new
 from toolkit.core.spreadsheet import csv_bytes
 from toolkit.core.types import Columns
 from toolkit.input.audit import History, history
-from toolkit.report.analyses import Analysis, Data, choose_analyses, describe
+from toolkit.input.participants import without_file_names
+from toolkit.report.analyses import Analysis, Data, choose_analyses, describe, is_trials
 from toolkit.self_assessment.scores import Scores
 
 _MAX_ROWS = 300
 _PACKAGES = ("confidence-lab", "numpy", "scipy", "pandas", "numba", "altair")
+_RENAMED = (
+    "Participants were named after their files. As those may name people, this report calls them by the code in "
+    "the file's name, or else numbers them in the order read."
+)
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <style>
@@ -65,6 +70,7 @@ class Report:
     analyses: list[Analysis]
     results: dict[str, Result | str]
     specs: dict[str, dict[str, Any]]
+    renamed: bool  # whether participants have other ids here than in `data`
 
     @property
     def code(self) -> str:
@@ -127,6 +133,7 @@ class Report:
         )
         parts = [
             f"<h1>{escape(self.title)}</h1><h2>Data</h2>{_table(self.tables['data_summary'])}",
+            _paragraphs([_RENAMED] if self.renamed else []),
             f"<h2>Exclusions</h2>{_table(left_out) if len(left_out) else _paragraphs([self.history.note])}",
             f"<h2>Warnings</h2>{_paragraphs(self.warnings or ['None.'])}",
             *(self._section(name, result) for name, result in self.results.items() if isinstance(result, Result)),
@@ -184,12 +191,13 @@ def make_report(
     `progress` is called with the share done and the next step's name.
     """
     analyses = choose_analyses(data, None if by is None else as_names(by), deadline, right_against_wrong)
+    shown, renamed = without_file_names(data) if is_trials(data) else (data, False)
     results, specs = {}, {}
     for k, analysis in enumerate(track(analyses, len(analyses), "Analysing")):
         if progress:
             progress(k / len(analyses), analysis.function)
-        results[analysis.function] = result = analysis.run(data)
+        results[analysis.function] = result = analysis.run(shown)
         if isinstance(result, Result):
             specs[analysis.function] = result.plot().to_dict(validate=False)
     simulated = data.simulated if isinstance(data, Scores) else is_simulated(data)
-    return Report(labelled(title, simulated), data, history(data), describe(data), analyses, results, specs)
+    return Report(labelled(title, simulated), data, history(data), describe(data), analyses, results, specs, renamed)
