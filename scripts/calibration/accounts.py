@@ -99,7 +99,8 @@ def _estimates(data: str, sample: Sample, quick: int) -> Scenario:
     labels = {"prior_mean": "μ", "epsilon": "ε₀", "alpha": "α"}
 
     def study(rng: np.random.Generator) -> dict[str, float]:
-        fit, measures = tk.compare_accounts(sample(rng)).performance_dependent, {}
+        fit = tk.compare_accounts(sample(rng)).performance_dependent
+        measures: dict[str, float] = {}
         for name, label in labels.items():
             true, (low, high) = getattr(INSIDE_LIMITS, name), fit.intervals[name]
             measures |= {f"Bias of {label}": fit.params[name] - true, f"Coverage of {label}": low <= true <= high}
