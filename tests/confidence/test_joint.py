@@ -155,3 +155,12 @@ def test_one_rating_throughout_costs_only_that_participant():
     fit = tk.fit_confidence(trials, "participant")
     assert fit.table.status.tolist() == ["one rating throughout", "ok"]
     assert set(fit.estimates.participant) == {1}
+
+
+def test_one_reversed_person_is_named_and_one_misled_below_chance_is_fitted():
+    usual = rater().simulate(5_000, confidence_rt=TIMES, seed=1)
+    misled = tk.Rater(tk.DDM(-0.1, 0.07, 0.3, 0.1)).simulate(5_000, confidence_rt=TIMES, seed=1)
+    people = [misled, usual, usual.assign(confidence=7 - usual.confidence)]
+    table = tk.fit_confidence(pd.concat(people, keys=range(3), names=["who"]).reset_index(), "who").table
+    assert table.drift[:2].tolist() == pytest.approx([-0.1, 0.1], rel=0.1)
+    assert ["reversed" in status for status in table.status] == [False, False, True]

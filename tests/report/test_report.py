@@ -79,3 +79,21 @@ def test_a_second_export_is_what_a_first_would_be_plus_the_users_files(tmp_path)
     second.export(tmp_path / "fresh")
     used, fresh = ({path.name: path.read_bytes() for path in (tmp_path / name).iterdir()} for name in ("used", "fresh"))
     assert used == fresh | {"quartiles.csv": b"mine"}
+
+
+def test_the_form_says_what_ratings_and_scores_mean(tmp_path):
+    trials = tk.Rater(tk.DDM(subjective_drift=0.1)).simulate(400, seed=1)
+    trials.assign(confidence=7 - trials.confidence).to_csv(path := tmp_path / "trials.csv", index=False)
+
+    def analysed(**fields):
+        return report_from_form([path], preview(path).suggested | fields, lambda *_: None).results
+
+    assert "looks reversed" in analysed()["metacognition"]
+    upright = tk.metacognition(trials).table.m_ratio[0]
+    assert analysed(high_is_sure="low")["metacognition"].table.m_ratio[0] == pytest.approx(upright)
+    stated = analysed(confidence_scale="1 to 6", anchors="100 to 0")["metacognition"].table
+    assert stated.overconfidence[0] == pytest.approx(((trials.confidence - 1) / 5 - trials.correct).mean())
+    with pytest.raises(tk.DataError, match="Rating scale"):
+        analysed(anchors="50 to 100")
+    tk.noisy_guessers(0.5, 1, seed=1).to_csv(path, index=False)
+    assert analysed(kind="estimates", reliability="0,8")["noise_null"].reliability == 0.8

@@ -19,7 +19,7 @@ from toolkit.diffusion.post_decision import draw_evidence
 from toolkit.diffusion.readout import MAX_DRIFT
 from toolkit.self_assessment.rasch import MAX_ITEMS
 from toolkit.self_assessment.scores import Scores
-from toolkit.statistics.ratings import check_direction, rank_sums
+from toolkit.statistics.ratings import refuse_reversed
 
 _MAX_ANSWERS = 20_000_000
 
@@ -94,7 +94,7 @@ def error_awareness(trials: pd.DataFrame, by: Columns = "participant", *, midpoi
     rated = ~np.isnan(rating + correct)
     if not (rated.any() and rating[rated].min() <= midpoint < rating[rated].max()):
         raise DataError(f"No ratings fall on both sides of midpoint={midpoint:g}. Give the scale's own midpoint.")
-    check_direction(rank_sums(rating, correct, cell))
+    refuse_reversed(rating, correct, cell)
     total = partial(np.bincount, cell[rated], minlength=cell.max() + 1)
     sure, right = rating[rated] > midpoint, correct[rated] == 1
     n, errors, missed, doubted = total(), total(~right), total(sure & ~right), total(right & ~sure)

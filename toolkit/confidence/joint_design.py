@@ -23,7 +23,7 @@ from toolkit.diffusion.maximum_likelihood import Optima, empty_optima
 from toolkit.diffusion.readout import MAX_DRIFT
 from toolkit.diffusion.recording import Recording
 from toolkit.diffusion.strays import MIN_SHARE, USUAL_LAPSE
-from toolkit.statistics.ratings import MISSING, check_direction, rank_sums, rating_levels
+from toolkit.statistics.ratings import MISSING, rating_levels, refuse_reversed
 
 ACCOUNTS = ("none", "belief", "shift")
 FREE = ("subjective_drift", "criteria", "drift_ratio", "noise")
@@ -51,9 +51,7 @@ class JointDesign:
         level, self.n_levels, self.notes = rating_levels(rating, design.cell_of_row, n_ratings, bins=6)
         if self.n_levels < 2:
             raise DataError("Column 'confidence' holds one rating throughout, so there is nothing to fit.")
-        ranks = rank_sums(rating, cells.correctness(table), design.cell_of_row)
-        check_direction(ranks)
-        self.looks_reversed = ranks.looks_reversed
+        self.looks_reversed = refuse_reversed(rating, cells.correctness(table), design.cell_of_row)
         time = cells.seconds(table, "confidence_rt") if "confidence_rt" in table else np.full(len(table), np.nan)
         self.times_vary = np.unique(time[~np.isnan(time)]).size > 1
         if np.isnan(time).all():

@@ -11,7 +11,7 @@ from toolkit.core import cells
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array, Seed
 from toolkit.diffusion.post_decision import mean_confidence
-from toolkit.statistics.ratings import check_direction, rank_sums, rating_levels
+from toolkit.statistics.ratings import rating_levels, refuse_reversed
 
 _BELIEFS = np.linspace(0.5, 1, 51)
 _PERIODS = 6
@@ -35,7 +35,7 @@ class LearningTask:
         trials, level = phases.trials, phases.level
         number, rating = cells.numbers(trials, "trial"), cells.numbers(trials, "confidence")
         rating_levels(rating, phases.cell_of_row, n_ratings, bins=n_ratings)
-        check_direction(rank_sums(rating, phases.correct, phases.cell_of_row))
+        refuse_reversed(rating, phases.correct, phases.cell_of_row)
         usable = [cell for cell in phases.cells if isinstance(cell, Cell)]
         runs, clocks, curves, curve_of_row = [], [], list[Array](), np.full(len(trials), -1)
         for cell in usable:

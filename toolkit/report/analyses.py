@@ -1,6 +1,6 @@
 """Which analyses suit which data. One that cannot run gives its reason, and the rest go on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,6 +19,17 @@ _CELLS = ("participant", "phase", "condition", "task")
 _MAX_LEVELS = 8  # of difficulty, for a drift each
 _SCORE_COLUMNS = ("score", "estimate", "percentile")
 _LABELS = ("participant", "group", "block", "trial", "stimulus", "response", "condition")
+
+
+class Settings(NamedTuple):
+    """What the data cannot say for themselves: `make_report`'s arguments."""
+
+    by: list[str] | None
+    deadline: float | None
+    right_against_wrong: bool
+    anchors: Mapping[float, float] | None
+    high_is_sure: bool | None
+    reliability: float | None
 
 
 class Analysis(NamedTuple):
@@ -46,13 +57,18 @@ _ACCOUNTS = (
     "test and BIC, and parameters have 95% profile intervals."
 )
 _GROUPS = "Groups were compared by an F test of separate curves against a common one."
-_GAPS = "Overestimation is estimate minus score, with 95% t intervals; quartiles keep tied scores together."
+_GAPS = (
+    "Overestimation is estimate minus score, with 95% t intervals, lengthened for skew where estimates reach a floor "
+    "or a ceiling; quartiles keep tied scores together."
+)
 _MODEL_FREE = (
-    "Without a model, we tested the correlation of estimate with score, a quadratic against a linear trend, and the "
-    "correlation of score with the absolute residual."
+    "Without a model of self-assessment, we tested the correlation of estimate with score, a quadratic against a "
+    "linear trend, and a change of scatter with score. The tests allow for unequal scatter and, by censored "
+    "regression, for estimates at a floor or a ceiling."
 )
 _NULL = (
-    "Quartile means were set against 2,000 simulated samples with the same linear trend and equal noise for everyone."
+    "Quartile means were set against 2,000 simulated samples of people who know their true level equally well, given "
+    "the scores' reliability and the ends of the scale."
 )
 _DDM = (
     "A drift-diffusion model with bounds at ±a, an unbiased start and σ = 0.1 was fitted to choices and response "
@@ -60,9 +76,9 @@ _DDM = (
     "pauses. One person's estimates have 95% Wald intervals, and means across people have t intervals."
 )
 _METACOGNITION = (
-    "Meta-d′ (Maniscalco & Lau, 2012) was fitted by maximum likelihood with "
-    "equal variances, after adding 1/(2 × levels) "
-    "to every count; M-ratio is meta-d′ over d′. Type 2 AUROC uses the ratings as given."
+    "Meta-d′ (Maniscalco & Lau, 2012) was fitted to each participant by maximum likelihood with equal variances. Each"
+    " level of difficulty, task and condition had its own d′ and criteria under one M-ratio, and 1/(2 × rating "
+    "levels) was added to every count, shared among those levels. Type 2 AUROC compares trials of one level."
 )
 
 
@@ -70,18 +86,23 @@ def is_trials(data: Data) -> bool:
     return isinstance(data, pd.DataFrame) and "correct" in data.columns
 
 
-def _for_scores(data: Data) -> list[Analysis]:
+def _for_scores(data: Data, settings: Settings) -> list[Analysis]:
     people = data.people if isinstance(data, Scores) else data
     columns = [] if people is None else people.columns
-    chosen = [Analysis("compare_accounts", _ACCOUNTS, {})] * isinstance(data, Scores)
-    chosen += [Analysis("compare_groups", _GROUPS, {})] * (isinstance(data, Scores) and "group" in columns)
+    chosen = []
+    if isinstance(data, Scores):
+        chosen.append(Analysis("compare_accounts", _ACCOUNTS, {}))
+        if "group" in columns:
+            chosen.append(Analysis("compare_groups", _GROUPS, {}))
     chosen += [Analysis("overestimation", _GAPS, {}), Analysis("model_free_tests", _MODEL_FREE, {})]
-    chosen += [Analysis("noise_null", _NULL, {"seed": 1})]
-    return chosen + [Analysis("quartiles", "", {"percentile": True})] * ("percentile" in columns)
+    chosen.append(Analysis("noise_null", _NULL, {"reliability": settings.reliability, "seed": 1}))
+    if "percentile" in columns:
+        chosen.append(Analysis("quartiles", "", {"percentile": True}))
+    return chosen
 
 
-def _ddm(trials: pd.DataFrame, by: list[str], deadline: float | None, right_against_wrong: bool) -> Analysis:
-    method = [_DDM]
+def _ddm(trials: pd.DataFrame, by: list[str], settings: Settings) -> Analysis:
+    method, deadline, right_against_wrong = [_DDM], settings.deadline, settings.right_against_wrong
     options: dict[str, Any] = {
         "by": by or None,
         "deadline": deadline,
@@ -99,28 +120,26 @@ def _ddm(trials: pd.DataFrame, by: list[str], deadline: float | None, right_agai
     return Analysis("fit_ddm", " ".join(method), options)
 
 
-def _for_trials(
-    trials: pd.DataFrame, by: list[str] | None, deadline: float | None, right_against_wrong: bool
-) -> list[Analysis]:
+def _for_trials(trials: pd.DataFrame, settings: Settings) -> list[Analysis]:
+    by = settings.by
     if by is None:
         by = [name for name in _CELLS if name in trials and trials[name].nunique() > 1]
     chosen = []
     if "rt" in trials:
-        chosen.append(_ddm(trials, by, deadline, right_against_wrong))
+        chosen.append(_ddm(trials, by, settings))
     if "confidence" in trials:
-        chosen.append(Analysis("metacognition", _METACOGNITION, {"by": by or None}))
+        options = {"by": by or None, "anchors": settings.anchors, "high_is_sure": settings.high_is_sure}
+        chosen.append(Analysis("metacognition", _METACOGNITION, options))
     if not chosen:
         raise DataError("These trials have neither response times nor ratings. Name a column with rt= or confidence=.")
     return chosen
 
 
-def choose_analyses(
-    data: Data, by: list[str] | None, deadline: float | None, right_against_wrong: bool
-) -> list[Analysis]:
+def choose_analyses(data: Data, settings: Settings) -> list[Analysis]:
     if is_trials(data):
-        return _for_trials(data, by, deadline, right_against_wrong)
+        return _for_trials(data, settings)
     if isinstance(data, Scores) or (isinstance(data, pd.DataFrame) and {"score", "estimate"} <= set(data.columns)):
-        return _for_scores(data)
+        return _for_scores(data, settings)
     raise DataError("A report needs what read_scores, read_estimates or read_trials returns.")
 
 

@@ -4,7 +4,7 @@ import base64
 import io
 import platform
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -24,7 +24,7 @@ from toolkit.core.spreadsheet import csv_bytes
 from toolkit.core.types import Columns
 from toolkit.input.audit import History, history
 from toolkit.input.participants import without_file_names
-from toolkit.report.analyses import Analysis, Data, choose_analyses, describe, is_trials
+from toolkit.report.analyses import Analysis, Data, Settings, choose_analyses, describe, is_trials
 from toolkit.self_assessment.scores import Scores
 
 _MAX_ROWS = 300
@@ -181,6 +181,9 @@ def make_report(
     by: Columns = None,
     deadline: float | None = None,
     right_against_wrong: bool = False,
+    anchors: Mapping[float, float] | None = None,
+    high_is_sure: bool | None = None,
+    reliability: float | None = None,
     title: str = "Confidence Lab report",
     progress: Callable[[float, str], None] | None = None,
 ) -> Report:
@@ -188,9 +191,11 @@ def make_report(
 
     Trials are fitted separately for each participant, phase, condition and task, or as `by` says.
     `right_against_wrong` fits the DDM to a task with more than two options, with all wrong answers at one bound.
+    `anchors` and `high_is_sure` tell `metacognition` what the ratings mean, and `reliability` goes to `noise_null`.
     `progress` is called with the share done and the next step's name.
     """
-    analyses = choose_analyses(data, None if by is None else as_names(by), deadline, right_against_wrong)
+    by = None if by is None else as_names(by)
+    analyses = choose_analyses(data, Settings(by, deadline, right_against_wrong, anchors, high_is_sure, reliability))
     shown, renamed = without_file_names(data) if is_trials(data) else (data, False)
     results, specs = {}, {}
     for k, analysis in enumerate(track(analyses, len(analyses), "Analysing")):

@@ -46,6 +46,7 @@ _FIELDS: list[tuple[str, str, list[str], Any]] = [
     ("estimate_unit", "Estimates are in", _SCORES, _AUTOMATIC | {unit: unit for unit in UNITS}),
     ("group", "Group", _SCORES, "column"),
     ("percentile", "Estimated percentile", _ANY_SCALE, "column"),
+    ("reliability", "Test's reliability, if known (0 to 1)", _ANY_SCALE, "text"),
     *((name, label, _TRIALS, "column") for name, label in _TRIAL_LABELS.items()),
     ("answer_key", "Answer key (left = 1 to 3; right = 5, 6, 7)", _TRIALS, "text"),
     ("responses", "Only these responses (such as f; j)", _TRIALS, "text"),
@@ -53,6 +54,8 @@ _FIELDS: list[tuple[str, str, list[str], Any]] = [
     ("rt_unit", "Response times are in", _TRIALS, _TIME_UNITS),
     ("confidence_rt_unit", "Times to rate are in", _TRIALS, _TIME_UNITS),
     ("confidence_scale", "Rating scale (e.g. 1 to 6)", _TRIALS, "text"),
+    ("high_is_sure", "Ratings that mean sure are", _TRIALS, {"": "(not said)", "high": "high", "low": "low"}),
+    ("anchors", "Scale's ends as % right (e.g. 50 to 100)", _TRIALS, "text"),
     ("rt_window", "Keep RTs, in s (e.g. 0.1 to 4)", _TRIALS, "text"),
     ("deadline", "Response deadline, in s", _TRIALS, "text"),
     ("right_against_wrong", "With more than two options", _TRIALS, {"": "no DDM", "yes": "right against wrong"}),
@@ -141,13 +144,25 @@ def _read(paths: list[Path], kind: str, arguments: dict[str, Any]) -> Any:
     return read_scores(paths, **arguments, n_items=n_items, guess=options and 1 / options)
 
 
+def _settings(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Take out the answers that are for the report, and not for the reader."""
+    settings = {name: _numbers(arguments, name, 1) for name in ("deadline", "reliability")}
+    settings["right_against_wrong"] = bool(arguments.pop("right_against_wrong", ""))
+    settings["high_is_sure"] = {"high": True, "low": False}.get(arguments.pop("high_is_sure", ""))
+    if percentages := _numbers(arguments, "anchors", 2):
+        ends = _numbers(dict(arguments), "confidence_scale", 2)  # the reader needs it too
+        if ends is None or not 1 < max(percentages) <= 100:
+            raise DataError(f"“{_LABELS['anchors']}” needs two percentages, and “{_LABELS['confidence_scale']}”.")
+        settings["anchors"] = {end: percentage / 100 for end, percentage in zip(ends, percentages, strict=True)}
+    return settings
+
+
 def report_from_form(paths: list[Path], form: dict[str, str], progress: Callable[[float, str], None]) -> Report:
     """Read and analyse as the filled-in form says."""
     arguments = _arguments(form)
-    deadline = _numbers(arguments, "deadline", 1)
-    right_against_wrong = bool(arguments.pop("right_against_wrong", ""))
+    settings = _settings(arguments)
     try:
         data = _read(paths, form["kind"], arguments)
     except DataError as error:
         raise DataError(_in_the_forms_words(str(error))) from error
-    return make_report(data, deadline=deadline, right_against_wrong=right_against_wrong, progress=progress)
+    return make_report(data, **settings, progress=progress)

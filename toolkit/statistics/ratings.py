@@ -106,3 +106,14 @@ def check_direction(sums: RankSums, remedy: str = "") -> None:
             f"The rating scale looks reversed: right answers have lower ratings than wrong ones (type 2 AUROC "
             f"{overall.auroc[0]:.2f}). {remedy} Check too that 'correct' is 1 for a right answer."
         )
+
+
+def refuse_reversed(ratings: Array, correct: Array, groups: Array) -> Array:
+    """`check_direction` for trials, returning which single groups look reversed.
+
+    Groups at or below chance are not judged: whoever is misled into errors is also surer of them.
+    """
+    above_chance = np.bincount(groups, np.nan_to_num(2 * correct - 1)) > 0
+    sums = rank_sums(ratings, correct, groups)
+    check_direction(sums.only(above_chance))
+    return sums.looks_reversed & above_chance
