@@ -54,7 +54,9 @@ def _self_assessment() -> Iterator[Case]:
         f"{j:,} items × {n:,} people": rng.random((n, j)) < tk.p_correct(rng.normal(size=(n, 1)), rng.normal(size=j))
         for j, n in [(5, 30), (20, 10**6), (1_000, 2_000)]
     }
-    yield "fit_rasch", {size: partial(tk.fit_rasch, matrix) for size, matrix in answers.items()}
+    complete = rng.random((2_000, 200)) < tk.p_correct(rng.normal(size=(2_000, 1)), rng.normal(size=200))
+    answers["200 items × 2,000 people, 5% missing"] = np.where(rng.random(complete.shape) < 0.05, np.nan, complete)
+    yield "fit_rasch", {size: partial(tk.fit_rasch, matrix, guess=0) for size, matrix in answers.items()}
     yield "diffusion_class", {f"{n:,} people": partial(tk.diffusion_class, n, seed=1) for n in (30, 10**5)}
 
 
@@ -86,6 +88,7 @@ def _diffusion() -> Iterator[Case]:
         "fit_ddm with a deadline",
         {"100 cells × 200": partial(tk.fit_ddm, _trials(200, 100), "participant", deadline=1)},
     )
+    yield "fit_ddm on one cell", {"3,000,000 trials": partial(tk.fit_ddm, _trials(3 * 10**6))}
 
 
 def _experiments() -> Iterator[Case]:

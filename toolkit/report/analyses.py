@@ -53,10 +53,15 @@ class Analysis(NamedTuple):
 
 _ACCOUNTS = (
     "The rational model of self-assessment (Jansen, Rafferty & Griffiths, 2021) was fitted to the estimates by least "
-    "squares, with a constant and with a score-dependent error rate. The two were compared by a likelihood-ratio "
-    "test and BIC, and parameters have 95% profile intervals."
+    "squares, with a constant and with a score-dependent error rate, and the two were compared by a likelihood-ratio "
+    "test, BIC and a Bayes factor. The verdict also required the score-dependent account to beat rivals with equal "
+    "insight: a prior of any width or skew, any spread of difficulties, and a straight line with or without a floor "
+    "and ceiling. Those tests and the 95% profile intervals allow for unequal scatter."
 )
-_GROUPS = "Groups were compared by an F test of separate curves against a common one."
+_GROUPS = (
+    "Groups were compared by an F test of their own level, slope and bend around a common polynomial curve, with "
+    "Box's correction for unequal scatter."
+)
 _GAPS = (
     "Overestimation is estimate minus score, with 95% t intervals, lengthened for skew where estimates reach a floor "
     "or a ceiling; quartiles keep tied scores together."
