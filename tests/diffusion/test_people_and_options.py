@@ -73,3 +73,15 @@ def test_chance_is_not_one_half_with_four_options():
     with pytest.raises(tk.DataError, match="chance="):
         tk.clean_trials(trials, above_chance=True)
     assert set(tk.clean_trials(trials, above_chance=True, chance=0.25, quiet=True).participant) == {1}
+
+
+@pytest.mark.parametrize("name", ["subject", "Subj_idx", "subject_nr", "ID"])
+def test_people_under_another_usual_name_are_not_pooled(groups, name):
+    renamed = groups.rename(columns={"participant": name})
+    assert tk.fit_ddm(renamed, "group").estimates.equals(tk.fit_ddm(groups, "group").estimates)
+    with pytest.raises(tk.DataError, match="reset_index"):
+        tk.fit_ddm(renamed.set_index(name))
+
+
+def test_an_id_for_each_trial_is_no_participant(groups):
+    assert tk.fit_ddm(groups.drop(columns="participant").assign(id=range(len(groups)))).by_participant is None

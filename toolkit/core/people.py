@@ -4,15 +4,23 @@ Trials from one person are alike, so pooling many people's trials overstates wha
 """
 
 import math
+import re
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from toolkit.core import cells
+from toolkit.core.checks import check_columns
+from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 
 PERSON = "participant"
+_USUAL_NAMES = re.compile(
+    r"(participant|subject|subj|sub|sbj|person|observer|student|worker|user|pp|vp)(id|idx|nr|no|num|number|code|name)?"
+    r"|id|pid|sid|prolificp?id"
+)
+_MIN_TRIALS = 5  # for each value, on average, or the column more likely numbers the trials
 
 
 def mixes_people(trials: pd.DataFrame, by: list[str]) -> bool:
@@ -20,9 +28,29 @@ def mixes_people(trials: pd.DataFrame, by: list[str]) -> bool:
     return cells.varies_within(trials, PERSON, by)
 
 
+def names_people(name: object) -> bool:
+    """Whether this is a usual name for a column of participants, such as `subj`, `subject_nr` or `ID`."""
+    return bool(_USUAL_NAMES.fullmatch(re.sub(r"[\W_]", "", str(name)).casefold()))
+
+
+def _people_column(trials: pd.DataFrame) -> str:
+    """`participant`, or else a column that goes by another usual name and gives each person many trials."""
+    if PERSON in trials.columns:
+        return PERSON
+    for name in filter(names_people, trials.index.names):
+        if name not in trials.columns and trials.index.get_level_values(name).nunique() > 1:
+            raise DataError(f"The participants are in the table's index, {name!r}. Use trials.reset_index().")
+    usual = (name for name in trials.columns if names_people(name))
+    return next((name for name in usual if len(trials) >= _MIN_TRIALS * trials[name].nunique()), PERSON)
+
+
 def units(trials: pd.DataFrame, by: list[str], pool: bool) -> list[str]:
     """The columns whose combinations are analysed separately: `by`, and the participant if it would mix them."""
-    return [*by, PERSON] if not pool and mixes_people(trials, by) else by
+    check_columns(trials, by)
+    if pool:
+        return by
+    person = _people_column(trials)
+    return [*by, person] if cells.varies_within(trials, person, by) else by
 
 
 def _mean_and_se(values: Array, trim: float) -> tuple[float, float, int]:
