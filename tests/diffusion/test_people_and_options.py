@@ -48,7 +48,9 @@ def four_choice(accuracy=0.5, n=400):
 def test_more_than_two_options_are_refused_unless_asked_for(fit):
     with pytest.raises(tk.DataError, match=r"4 different answers.*right_against_wrong=True"):
         fit(four_choice())
-    assert fit(four_choice(), right_against_wrong=True).table.equals(fit(four_choice().drop(columns="response")).table)
+    assert fit(four_choice(), right_against_wrong=True).table.equals(
+        fit(four_choice().drop(columns=["stimulus", "response"])).table
+    )
 
 
 def test_the_report_gives_the_cause_and_takes_the_request():
@@ -85,3 +87,16 @@ def test_people_under_another_usual_name_are_not_pooled(groups, name):
 
 def test_an_id_for_each_trial_is_no_participant(groups):
     assert tk.fit_ddm(groups.drop(columns="participant").assign(id=range(len(groups)))).by_participant is None
+
+
+def test_four_stimuli_are_noticed_without_a_response_column():
+    with pytest.raises(tk.DataError, match="'stimulus' holds 4"):
+        tk.fit_ddm(four_choice().drop(columns="response"))
+
+
+def test_pairs_of_words_and_keys_that_change_by_block_are_two_options():
+    trials = tk.DDM().simulate(400, seed=1).assign(pair=np.arange(400) % 20, block=np.arange(400) // 200)
+    words = trials.assign(stimulus=2 * trials.pair, response=2 * trials.pair + ~trials.correct)
+    keys = trials.assign(response=2 * trials.block + trials.pair % 2)
+    for table in (words, keys):
+        assert tk.fit_ddm(table).table.equals(tk.fit_ddm(trials).table)

@@ -50,7 +50,7 @@ def test_bootstrap_power_from_the_summary_table():
     ("study", "n"),
     [
         (tk.JansenStudy(tk.SelfAssessor(epsilon=0.5, alpha=0.3), 10_000, ability_sd=1.2), 100),
-        (tk.VanMarckeStudy(n_participants=12), 2),
+        (tk.VanMarckeStudy(n_participants=48), 2),
     ],
 )
 def test_model_recovery_at_a_sufficient_size(study, n):

@@ -111,3 +111,8 @@ def test_a_later_edit_does_not_change_a_report(path):
     report = tk.make_report(trials)
     trials["rt"] = 77.0
     assert "Code that reproduces" in report.html and 77 not in report.tables["data_summary"]["mean"].tolist()
+
+
+def test_a_report_is_not_split_by_file_name(path):
+    with pytest.raises(tk.DataError, match="names no file"):
+        tk.make_report(tk.read_trials(path), by="source_file")

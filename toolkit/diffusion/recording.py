@@ -33,8 +33,8 @@ class Recording:
     def check_two_options(self, trials: pd.DataFrame, by: list[str]) -> None:
         if not self.right_against_wrong and (cause := more_than_two_options(trials, by)):
             raise DataError(
-                f"{cause} The DDM is a model of a choice between two. To let its bounds stand for the right answer "
-                "and for all the wrong ones together, give right_against_wrong=True."
+                f"{cause} The DDM is a model of a choice between two. If each trial did offer only two, or to let "
+                "one bound stand for all the wrong answers together, give right_against_wrong=True."
             )
 
     def windows(self, trials: pd.DataFrame) -> tuple[Array, Array]:

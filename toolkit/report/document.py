@@ -17,6 +17,7 @@ import pandas as pd
 
 from toolkit.charts.theme import to_png, to_svg
 from toolkit.core.checks import as_names
+from toolkit.core.errors import DataError
 from toolkit.core.progress import track
 from toolkit.core.results import Result, is_simulated, labelled, table_html
 from toolkit.core.saving import write_export, write_new
@@ -195,6 +196,8 @@ def make_report(
     `progress` is called with the share done and the next step's name.
     """
     by = None if by is None else as_names(by)
+    if by and "source_file" in by:
+        raise DataError("A report names no file. Use by='participant', or copy 'source_file' to a column of your own.")
     analyses = choose_analyses(data, Settings(by, deadline, right_against_wrong, anchors, high_is_sure, reliability))
     shown, renamed = without_file_names(data) if is_trials(data) else (data, False)
     results, specs = {}, {}
