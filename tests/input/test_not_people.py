@@ -54,21 +54,45 @@ def test_means_at_the_top_between_sections_and_among_fractions(saved):
         assert tk.read_scores(saved(pd.concat(rows)), **TEST).people.name.tolist() == people.name.tolist()
 
 
-def test_full_marks_without_an_identifier_are_no_person(saved):
+def test_full_marks_or_an_average_without_an_identifier_are_refused(saved):
     people = gradebook(15, seed=5).assign(id=range(1001, 1016))[["name", "id", "score", "estimate"]]
     best = pd.DataFrame([{"name": "Punkte", "score": 20, "estimate": 20}])
-    assert tk.read_scores(saved(pd.concat([best, people])), **TEST).n_people == 15
+    for rows in ([best, people], [people, summary(people, "Purata", "median")]):
+        with pytest.raises(tk.DataError, match=r"lacks the others' kind of identifier.*Delete the row"):
+            tk.read_scores(saved(pd.concat(rows)[people.columns]), **TEST)
     assert tk.read_scores(saved(pd.concat([best.assign(id=1000), people])), **TEST).n_people == 16
     assert tk.read_scores(saved(pd.concat([best.assign(score=19), people])), **TEST).n_people == 16
 
 
-def test_full_marks_that_are_no_name_or_out_of_order_are_no_person():
+@pytest.mark.parametrize(
+    ("label", "statistic"), [("Moyenne", "mean"), ("Mediana", "median"), ("平均", "mean"), ("Maximalpunktzahl", "max")]
+)
+def test_whole_numbers_are_a_summary_by_their_label_alone(label, statistic):
     people = gradebook(15, seed=5)
-    best = pd.DataFrame([{"name": "Maximalpunktzahl", "score": 20, "estimate": 20}])
-    for others in (people.sort_values("name"), people.assign(name=people.name + " Family")):
-        for rows in ([best, others], [others, best]):
-            assert tk.read_scores(pd.concat(rows), **TEST).people.name.tolist() == others.name.tolist()
-    assert tk.read_scores(pd.concat([best.assign(name="Aaa"), people.sort_values("name")]), **TEST).n_people == 16
+    for name, n_people in [(label, 15), ("Baker", 16)]:
+        row = summary(people, name, statistic).round()
+        for rows in ([row, people], [people, row]):
+            assert tk.read_scores(pd.concat(rows), **TEST).n_people == n_people
+
+
+@pytest.mark.parametrize("n_items", [3, 5, 20])
+def test_a_late_or_odd_student_stays_whatever_their_marks(n_items):
+    for seed in range(48):
+        random, n = np.random.default_rng(seed), 8 + seed % 20
+        marks = random.binomial(n_items, random.uniform(0.05, 0.9), (n, 2))
+        own = [marks.mean(0).round(), np.median(marks, 0).round(), marks.max(0), marks.min(0), [n_items] * 2]
+        own.append(np.minimum(marks.sum(0), n_items))
+        people = pd.DataFrame([*marks, own[seed % 6]], columns=["score", "estimate"])
+        names = sorted(gradebook(n, seed).name)
+        for ids in ([*names, "Baker"], [*(f"{name} Family" for name in names), "Baker"], [*range(1, n + 1), "X1234"]):
+            table = people.assign(id=ids)[["id", "score", "estimate"]][:: 1 if seed < 24 else -1]
+            assert tk.read_scores(table, n_items=n_items, guess=0, quiet=True).n_people == n + 1
+
+
+def test_words_to_judge_are_no_summaries(saved, choices):
+    words = [*gradebook(38, seed=1).name, "media", "average"]
+    table = choices(40).assign(word=words)[["word", "correct", "rt"]]
+    assert tk.read_trials(saved(table)).word.tolist() == words
 
 
 def test_canvas_s_notes_above_the_points_possible(saved):

@@ -87,10 +87,23 @@ def with_misses(table, response, rt):
 
 
 @pytest.mark.parametrize("mark", ["zu langsam", "0", "-1", "x"])
-def test_any_third_response_to_two_stimuli_is_left_out(choices, mark):
+def test_a_third_response_to_two_stimuli_is_refused(choices, mark):
     table, expected = with_misses(choices(options=(1, 2)), mark, 0.9)
-    for stimulus in (table.stimulus, table.stimulus - 1):  # the second has a 0 of its own
-        assert tk.read_trials(table.assign(stimulus=stimulus)).correct.tolist() == expected
+    for layout in (table, table.assign(stimulus=table.stimulus - 1), table.drop(columns="stimulus")):
+        with pytest.raises(tk.DataError, match=rf"never right \({mark}\).*responses="):
+            tk.read_trials(layout)
+        assert tk.read_trials(layout, responses=[1, 2]).correct.tolist() == expected
+
+
+@pytest.mark.parametrize(("right", "wrong"), [(["5", "47"], ["10", "100", "24"]), (["A", "C"], ["B", "D"])])
+def test_real_errors_are_never_deleted_as_wrong_keys(choices, right, wrong):
+    table = choices(400, right, accuracy=0.93)
+    table["response"] = table.response.where(table.correct == 1, np.resize(wrong, 400))
+    for layout in (table, table.drop(columns="stimulus"), table.assign(stimulus="item " + table.stimulus)):
+        with pytest.raises(tk.DataError, match=r"never right.*real errors"):
+            tk.read_trials(layout)
+        for remedy in ({"responses": right + wrong}, {"ignore": "response"}):
+            assert tk.read_trials(layout, **remedy).correct.tolist() == table.correct.tolist()
 
 
 @pytest.mark.parametrize(("options", "mark"), [((1, 2, 3, 4), "0"), ((1, 2, 3, 4), "99"), ("abcd", "verpasst")])
@@ -173,9 +186,32 @@ def test_other_ordinary_layouts_are_read_whole(choices):
     assert len(tk.read_trials(typed, ignore="response")) == len(typed)
 
 
-def test_a_few_wrong_keys_are_left_out_without_a_stimulus(choices):
-    table, expected = with_misses(choices(), "space", 0.9)
-    assert tk.read_trials(table.drop(columns="stimulus")).correct.tolist() == expected
+def test_a_rare_target_is_no_answer_key():
+    random = np.random.default_rng(1)
+    target, right = random.random(400) < 0.1, random.random(400) < 0.8
+    table = pd.DataFrame({"response": (target == right).astype(int), "correct": right.astype(int)})
+    assert tk.read_trials(table).correct.tolist() == right.tolist()
+    key, right = random.random(400) < 0.7, random.random(400) < 0.9
+    with pytest.raises(tk.DataError, match="seems to hold the right answer"):
+        tk.read_trials(pd.DataFrame({"response": (key == right).astype(int), "correct": key.astype(int)}))
+
+
+@pytest.mark.parametrize("name", ["participant", "subject"])
+def test_keys_may_be_swapped_between_people(choices, name):
+    table = choices(400, ("old", "new")).assign(**{name: np.arange(400) % 4})
+    keyed = table.assign(response=np.where((table.response == "old") == (table[name] % 2 == 0), "f", "j"))
+    trials = tk.read_trials(keyed)
+    assert trials.response.tolist() == table.response.tolist() and trials.correct.tolist() == table.correct.tolist()
+    with pytest.raises(tk.DataError, match="disagrees"):
+        tk.read_trials(keyed.assign(**{name: np.arange(400) // 100}))
+
+
+def test_harmless_double_roles(choices):
+    table = choices()[["correct", "rt"]].assign(z=np.arange(200) // 100)
+    for names in ({"correct": "correct"}, {}):
+        trials = tk.read_trials(table, feedback="correct", condition="z", block="z", **names)
+        assert trials.feedback.tolist() == table.correct.tolist()
+        assert trials.block.tolist() == trials.condition.tolist() == table.z.tolist()
 
 
 def test_the_form_can_ask_for_right_against_wrong(choices, saved):

@@ -199,3 +199,15 @@ def test_other_scales_share_one_thousands_mark_and_refuse_codes(saved):
     assert table.to_numpy().tolist() == [[1200, 1300], [980, 1000]]
     with pytest.raises(tk.DataError, match="looks like a code"):
         tk.read_estimates(pd.DataFrame({"score": range(90, 110), "estimate": [999, *range(91, 110)]}))
+
+
+@pytest.mark.parametrize("share", [0.5, 0.75, 0.7])
+@pytest.mark.parametrize("lowest", [55, 5])
+def test_any_share_among_percentages_is_refused(share, lowest):
+    table = pd.DataFrame({"score": [10, 12, 14, 16, 13], "estimate": [75, share, 60, 80, lowest]})
+    with pytest.raises(tk.DataError, match="looks like a share"):
+        tk.read_estimates(table)
+    with pytest.raises(tk.DataError, match="looks like a share"):
+        tk.read_scores(table, n_items=20, guess=0, estimate_unit="percent")
+    half_point = table.assign(estimate=[15, 0.5, 12, 6, 11])
+    assert tk.read_scores(half_point, n_items=20, guess=0).people.estimate[1] == 0.5

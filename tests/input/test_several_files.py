@@ -50,7 +50,7 @@ def test_people_who_share_an_id_are_refused(saved, choices):
         ("a b", lambda k: {"Session": k}),
         ("a b", lambda k: {"block": k, "trial": range(200)}),
         ("a b", lambda k: {"trial": range(200 * k, 200 * k + 200)}),
-        ("a b", lambda k: {"task": ["dots", "letters"][k]}),
+        ("s7_dots s7_letters", lambda k: {"task": ["dots", "letters"][k]}),
         ("sub-07_day1 sub-07_day2", lambda k: {}),
     ],
 )
@@ -77,3 +77,25 @@ def test_a_file_names_its_participant_except_in_a_report(saved, choices, names, 
     for table in (trials, trials.drop(columns="source_file"), trials.merge(trials[["participant"]].drop_duplicates())):
         assert tk.make_report(table).results["fit_ddm"].table.participant.tolist() == in_reports
     assert trials.participant.unique().tolist() == ids and trials.source_file.unique().tolist() == names
+
+
+@pytest.mark.parametrize("name", ["y_{}.csv", "{}/subject-1.csv", "{}_subject-1.csv"])
+@pytest.mark.parametrize("role", ["condition", "task", "note"])
+def test_one_id_in_every_file_may_be_a_default(saved, choices, name, role):
+    paths = [
+        saved(choices(seed=k).assign(participant=1, **{role: "ABC"[k]}), name=name.format(who))
+        for k, who in enumerate(["first", "second", "third"])
+    ]
+    with pytest.raises(tk.DataError, match="shared_ids="):
+        tk.read_trials(paths)
+
+
+@pytest.mark.parametrize("column", ["participant", "subject"])
+@pytest.mark.parametrize(("name", "role"), [("{0}{1}.csv", "condition"), ("{0}/subject-{1}.csv", "note")])
+def test_a_study_with_a_file_for_each_person_and_condition(saved, choices, column, name, role):
+    paths = [
+        saved(choices(seed=2 * who + k).assign(**{column: who, role: level}), name=name.format(level, who))
+        for who in (1, 2, 3)
+        for k, level in enumerate(["speed", "care"])
+    ]
+    assert tk.read_trials(paths).participant.value_counts().to_dict() == {1: 400, 2: 400, 3: 400}

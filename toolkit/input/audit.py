@@ -34,7 +34,7 @@ def _fingerprint(table: pd.DataFrame) -> int:
 
 
 def has_private_ids(table: pd.DataFrame) -> bool:
-    """Whether participants are named after files. Selecting columns loses one sign of it, and merging the other."""
+    """Whether the reader chose the participants' ids. Selecting columns loses one sign of it, and merging the other."""
     return "source_file" in table.columns or bool(table.attrs.get(_PRIVATE_IDS))
 
 

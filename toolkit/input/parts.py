@@ -12,6 +12,7 @@ from toolkit.core.cells import group_rows
 from toolkit.core.types import Array
 from toolkit.input.audit import Audit
 from toolkit.input.files import Origin
+from toolkit.input.sheets import RUN
 
 _OPENING_ROWS = 8  # so many different rows never agree by chance
 _CONVINCING_BITS = _OPENING_ROWS * np.log2(_OPENING_ROWS)
@@ -87,7 +88,8 @@ def _repeat_within(run: _Run, part: Part) -> int:
         is_repeat = n - start >= _OPENING_ROWS and np.array_equal(run.numbers[start:], run.numbers[: n - start])
         if is_repeat and _is_convincing(run.numbers[:start]):
             again, before = run.rows[start:], run.rows[: n - start]
-            if all(_have_same_labels(cells.iloc[again], cells.iloc[before]) for cells in (part.rows, part.extras)):
+            tables = (part.rows, part.extras.drop(columns=RUN, errors="ignore"))
+            if all(_have_same_labels(cells.iloc[again], cells.iloc[before]) for cells in tables):
                 return int(start)
     return n
 

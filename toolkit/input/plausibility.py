@@ -11,45 +11,16 @@ from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.input import answer_key
 from toolkit.input.audit import Audit
-from toolkit.input.responses import Coded, holds_the_right_answer, listed, none_of
+from toolkit.input.responses import Coded, holds_the_right_answer, listed, never_right
 
 _MOST_OPTIONS = 8  # with more, the answers are taken to be open
 _EXPECTED_OF_EACH = 5  # an option that is due so many times will have appeared
-_UNLIKELY, _VERY_UNLIKELY = 1e-3, 1e-4
+_UNLIKELY = 1e-3
 _FAR_BELOW = 0.8  # as a share of chance
-_MOST_SLIPS = 0.1  # a larger share of other responses may be real options
 _NEAR_CHANCE = 0.6  # with two responses
 _MOST_FAR_BELOW = 0.25  # as a share of the trials
+_NO_AND_YES = (("0", "1"), ("n", "y"), ("no", "yes"), ("f", "t"), ("false", "true"))
 _MOST_KINDS_OF_ROW, _FEWEST_OF_A_KIND = 4, 20
-_FEWEST_TIMEOUTS, _TRIALS_BEFORE = 3, 20
-_CLOCK_SLACK = 0.01  # timeouts' times differ by a frame or two
-
-
-def timed_out(trials: pd.DataFrame) -> Array:
-    """The slowest trials, if they pile up at one time and all count as errors."""
-    rt, right = trials["rt"].to_numpy(), trials["correct"].to_numpy() == 1
-    pile = (rt >= rt.max() * (1 - _CLOCK_SLACK)) & (rt > rt.max(where=right, initial=0))
-    size, n_before = int(pile.sum()), min(_TRIALS_BEFORE, int((~pile).sum()))
-    if size < _FEWEST_TIMEOUTS or not right.any():
-        return np.zeros(len(rt), bool)
-    # How likely are so many trials so close together, and all wrong, if they are like those just before them?
-    before = np.argpartition(np.where(pile, 0, rt), -n_before)[-n_before:]
-    times = np.unique([*rt[before], *rt[pile]])
-    width = np.ptp(rt[pile]) + np.diff(times).min()
-    so_close = special.pdtrc(size - 2, n_before * width / np.ptp(times))
-    all_wrong = (((~right[before]).sum() + 1) / (n_before + 2)) ** size
-    return pile & (so_close * all_wrong < _VERY_UNLIKELY)
-
-
-def deadline(answered: Array, unanswered: Array) -> float | None:
-    """The time at which trials ended, if those without a response show one."""
-    slowest = answered.max()
-    late = unanswered[unanswered >= slowest]
-    if late.size < _FEWEST_TIMEOUTS:
-        return None
-    usual = float(np.median(late))
-    is_pile = (np.abs(late - usual) <= _CLOCK_SLACK * usual).mean() > 0.9
-    return usual if is_pile and usual > slowest else None
 
 
 def _check_every_stimulus_can_be_answered(stimulus: Coded, response: Coded, rows: Array, source: str) -> None:
@@ -77,32 +48,18 @@ def _is_code_beside(label: str, options: set[str]) -> bool:
     return int(label) < 0 <= low or int(label) > 2 * high + 2 or (int(label) == 0 and low == 1 and len(options) > 2)
 
 
-def without_slips(trials: pd.DataFrame, audit: Audit) -> pd.DataFrame:
-    """Where just two responses are ever right, a few others are wrong keys or timeouts, and no choice."""
-    response, right = Coded.of(trials["response"]), trials["correct"].to_numpy() == 1
-    options = response.among(right)
-    stray = (response.codes >= 0) & ~response.is_in(options)
-    if len(options) != 2 or right.sum() < 2 * _EXPECTED_OF_EACH or stray.mean() > _MOST_SLIPS:
-        return trials
-    return audit.drop(trials, stray, none_of(options))
-
-
 def _check_every_response_is_an_option(response: Coded, right: Array, source: str) -> None:
     options = response.among(right)
-    never_right = response.among(~right) - options
+    only_wrong = response.among(~right) - options
     is_closed = 0 < len(options) <= _MOST_OPTIONS and right.sum() >= _EXPECTED_OF_EACH * len(options)
-    if not (is_closed and never_right and len(options | never_right) > 2):
+    if not (is_closed and only_wrong and len(options | only_wrong) > 2):
         return
-    unlike = {label for label in never_right if _kind(label) not in map(_kind, options)}
-    codes = {label for label in never_right if _is_code_beside(label, options)}
-    suspects = never_right if len(options) == 2 or unlike == never_right else set()
-    suspects = suspects or (unlike | codes if len(never_right) <= 2 else set())
+    unlike = {label for label in only_wrong if _kind(label) not in map(_kind, options)}
+    codes = {label for label in only_wrong if _is_code_beside(label, options)}
+    suspects = only_wrong if len(options) == 2 or unlike == only_wrong else set()
+    suspects = suspects or (unlike | codes if len(only_wrong) <= 2 else set())
     if suspects:
-        raise DataError(
-            f"{source}: {response.is_in(suspects).sum():,} rows have a response that is never right "
-            f"({listed(suspects)}), beside {listed(options)}. If they are timeouts, ratings or other screens, they "
-            "must not count as errors. List the task's real options in responses=[...]; other rows are left out."
-        )
+        raise never_right(source, response, suspects, options)
 
 
 def _check_correct_is_no_key(response: Coded, right: Array, source: str, column: str) -> None:
@@ -114,10 +71,11 @@ def _check_correct_is_no_key(response: Coded, right: Array, source: str, column:
     labels, hits, totals = np.array(response.labels)[given], hits[given], (hits + misses)[given]
     share = hits / totals
     low, high = np.argsort(share)
-    is_yes_or_no = set(labels) in ({"0", "1"}, {"y", "n"}, {"yes", "no"}, {"t", "f"}, {"true", "false"})
+    # A key in the responses' own code favours "yes". A rare target makes "yes" the response that is often wrong.
+    favours_yes = (labels[low], labels[high]) in _NO_AND_YES
     is_accuracy_coded = share[low] == 0 and share[high] == 1
     is_lopsided = share[low] < _FAR_BELOW / 2 and share[high] > 0.5 and totals.min() >= _EXPECTED_OF_EACH
-    if is_accuracy_coded or not is_lopsided or not (is_yes_or_no or right.mean() < _NEAR_CHANCE):
+    if is_accuracy_coded or not is_lopsided or not (favours_yes or right.mean() < _NEAR_CHANCE):
         return
     z = (share[high] - share[low]) / np.sqrt(right.var() * (1 / totals).sum())
     if special.ndtr(-z) < _UNLIKELY:

@@ -1,17 +1,20 @@
 """Within one file, make stimulus, response and accuracy agree."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from toolkit.core.cells import group_rows
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.input import answer_key, values
 from toolkit.input.audit import Audit
 
-_FEWEST_OF_A_KIND = 3
+_FEWEST_OF_A_KIND, _FEWEST_TRIALS_EACH = 3, 10
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?").fullmatch
 
 
 class Coded(NamedTuple):
@@ -49,6 +52,15 @@ def listed(labels: Collection[str]) -> str:
 
 def none_of(options: Collection[str]) -> str:
     return f"a response that is none of the options ({listed(options)})"
+
+
+def never_right(source: str, response: Coded, suspects: Collection[str], options: Collection[str]) -> DataError:
+    return DataError(
+        f"{source}: {response.is_in(suspects).sum():,} rows have a response that is never right "
+        f"({listed(suspects)}), beside {listed(options)}. If they are timeouts, wrong keys or other screens, they "
+        "must not count as errors: list the task's real options in responses=[...], and other rows are left out. "
+        "If they are real errors, list them there too or, for open answers, give ignore='response'."
+    )
 
 
 def holds_the_right_answer(file: str, column: str, evidence: str) -> DataError:
@@ -115,28 +127,50 @@ def _stimulus_called_for(stimulus: Coded, response: Coded, right: Array) -> tupl
 def _agree_on_two_stimuli(
     trials: pd.DataFrame, stimulus: Coded, response: Coded, column: values.Column, options_known: bool, audit: Audit
 ) -> tuple[pd.DataFrame, bool]:
-    """Right answers show which response goes with which stimulus, and so which responses are no choice at all."""
+    """Right answers show which response goes with which stimulus."""
     judged, right = (stimulus.codes >= 0) & (response.codes >= 0), trials["correct"].to_numpy() == 1
     _refuse_a_key(stimulus, response, judged, right, column)
     calls_for, has_both = _stimulus_called_for(stimulus, response, judged & right)
     agrees = response.as_codes_of(stimulus) == stimulus.codes
-    stray = np.zeros(len(trials), bool)
-    if has_both and not options_known:
-        options = response.among(judged & right)
-        stray = judged & ~response.is_in(options)
-        audit.record("left out", none_of(options), stray.sum())
-    judged &= ~stray
+    options = response.among(judged & right)
+    others = response.among(judged) - options if has_both and not options_known else set()
+    # A number is no answer in a choice between two keys or words. Any other response may be a real error.
+    ratings = set() if any(map(_NUMBER, options)) else set(filter(_NUMBER, others))
+    stray = judged & response.is_in(ratings)
+    judged &= ~response.is_in(others)
     given = response.among(judged)
     has_further_options = len(stimulus.labels) == 1 or len(given) > 2  # a short block may show one stimulus only
     same_codes = given <= set(stimulus.labels) or (has_further_options and bool(agrees[judged & right].all()))
     if not same_codes:
+        if others - ratings:  # once the options are recoded, these could pass for one of them
+            raise never_right(column.file, response, others - ratings, options)
         if len(given) == len(stimulus.labels) == 2 and (calls_for >= 0).sum() == 1:  # the other was never right
             calls_for = np.where((calls_for < 0) & (response.counts(judged) > 0), 1 - calls_for.max(), calls_for)
         agrees = calls_for[response.codes] == stimulus.codes
     remedy = "Check which columns were named, or leave one out with ignore=[...]"
     column.refuse(judged & (agrees != right), "disagrees with that row's stimulus and response", remedy)
+    audit.record("left out", none_of(options), stray.sum())
     trials = trials if same_codes else _recode(trials, stimulus, response, calls_for, audit)
     return (trials[~stray] if stray.any() else trials), same_codes
+
+
+def reconcile_each(
+    trials: pd.DataFrame, who: pd.Series | None, columns: dict[str, values.Column], options_known: bool, audit: Audit
+) -> tuple[pd.DataFrame, bool]:
+    """As `reconcile`, but person by person if no one pairing of keys with stimuli fits all: they may be swapped."""
+    try:
+        return reconcile(trials, columns, options_known, audit)
+    except DataError:
+        if who is None or "correct" not in trials:
+            raise
+        people = group_rows(who.loc[trials.index].factorize(use_na_sentinel=False)[0])
+        if len(trials) < _FEWEST_TRIALS_EACH * len(people):  # any key fits a few trials
+            raise
+    each = []
+    for rows in people:
+        own = {role: column._replace(cells=column.cells.iloc[rows]) for role, column in columns.items()}
+        each.append(reconcile(trials.iloc[rows], own, options_known, audit))
+    return pd.concat([rows for rows, _ in each]).sort_index(), all(verified for _, verified in each)
 
 
 def reconcile(

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import pandas as pd
 
+from toolkit.core.people import names_people
 from toolkit.input import surveys
 
 MAX_EXTRA_BYTES = 160_000_000  # so that a million trials are read and fitted within 1 GB
@@ -32,10 +33,13 @@ class Selection:
         name = key(title)
         return name in self._needed or not (name in self.ignored or name in self.too_large)
 
+    def _can_spare(self, title: str) -> bool:
+        return key(title) not in self._needed and self.holds(title) and not names_people(title)
+
     def charge(self, chunk: pd.DataFrame, header: list[str]) -> None:
         """Count a chunk's further columns against the budget, and give up the largest until the rest fit."""
         for position, cells in chunk.items():
-            if position < len(header) and key(header[position]) not in self._needed and self.holds(header[position]):
+            if position < len(header) and self._can_spare(header[position]):
                 self._bytes[key(header[position])] += max(cells.nbytes, _BYTES_PER_NUMBER * len(cells))
         while self._bytes.total() > MAX_EXTRA_BYTES:
             [(largest, _)] = self._bytes.most_common(1)

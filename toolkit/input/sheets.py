@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 TOP_ROWS = 60  # the header must be among these
+RUN = "result_line"  # a column that numbers the runs in a file which, like JATOS's, holds one on each line
 
 
 class Sheet(NamedTuple):

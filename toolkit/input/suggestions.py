@@ -8,9 +8,11 @@ import pandas as pd
 
 from toolkit.core.cells import MAX_TYPICAL_RT
 from toolkit.core.errors import DataError
+from toolkit.core.people import names_people
 from toolkit.input import tables, values
 from toolkit.input.audit import Audit
 from toolkit.input.files import Source
+from toolkit.input.participant_column import repeats
 from toolkit.input.selection import Selection
 from toolkit.input.summary_rows import without_summaries
 from toolkit.input.trials import STANDARD_NAMES
@@ -56,6 +58,9 @@ def _guess_columns(sample: dict[str, pd.Series]) -> dict[str, str]:
         found += [
             title for title in usable if re.fullmatch(_PATTERNS.get(role, role), re.sub(r"\W|_", "", title.lower()))
         ]
+        if role == "participant":
+            found += [title for title in usable if names_people(title)]
+            found = [title for title in found if tables.key(title) in exact or repeats(sample[title][rows])]
         if role == "response" and "stimulus" in guessed:  # prefer one that is coded like the stimulus
             found.sort(key=lambda title: not sample[title].isin(sample[guessed["stimulus"]].dropna()).any())
         if role == "response" and "correct" in guessed:  # many different answers rule out a two-choice model

@@ -1,14 +1,16 @@
-"""Summary rows known by their numbers, whatever the language of their labels."""
+"""Summary rows known by their numbers, whatever the language of their labels.
+
+Marks that a person could have are no evidence: someone is always near the mean, or at the top.
+"""
 
 import itertools
 import math
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from toolkit.core.types import Array
-from toolkit.input import values
 
 LONGEST_HEADER, LONGEST_FOOTER = 3, 8
 _FEWEST_PEOPLE = 3
@@ -71,6 +73,7 @@ def _around_a_mean(numbers: Array, others: Array, telling: Array, full_marks: fl
     anchors = [k for k in edge if telling[k] or np.prod(rows[k].slack / spread) < _COINCIDENCE]
     highest = np.nan_to_num(numbers, nan=-np.inf).max(axis=0)
     totals = [k for k in edge if (numbers[k] == highest).all() and (2.5 * numbers[k] > np.nansum(numbers, 0)).all()]
+    totals = [k for k in totals if not (numbers[k] <= full_marks).all()]
     if not anchors and not totals:
         return found
     counted = np.where(others[:, None], np.nan, numbers)
@@ -89,26 +92,23 @@ def _around_a_mean(numbers: Array, others: Array, telling: Array, full_marks: fl
     return found
 
 
-def summaries(
-    measures: Collection[values.Column], worded: Array, testers: Array, unlike: Array, full_marks: float
-) -> Array:
-    """The `worded` rows, and those whose numbers give them away.
+def could_be_summaries(numbers: Array, doubted: Array, people: Array, full_marks: float) -> Array:
+    """The `doubted` rows that hold full marks, or the mean or median of the `people`."""
+    medians = pd.DataFrame(numbers[people]).median().to_numpy()
+    usual = [_means(numbers[people]), medians, np.full(medians.size, full_marks)]
+    found = doubted.copy()
+    found[doubted] = [any(map(_Row.of(row).equals, usual)) for row in numbers[doubted]]
+    return found
 
-    `unlike` marks rows at the top or foot that lack the identifier which people have.
-    """
-    numbers = np.column_stack([values.leading_numbers(column.cells) for column in measures])
-    off_grid = np.nan_to_num(numbers % 0.5).any(axis=1)
+
+def summaries(numbers: Array, worded: Array, testers: Array, full_marks: float) -> Array:
+    """The `worded` rows, and those whose numbers give them away."""
+    off_grid = np.count_nonzero(np.nan_to_num(numbers % 0.5), axis=1) > 0
     if off_grid.sum() > max(len(numbers) / 4, LONGEST_FOOTER / 2):
         off_grid[:] = False  # people have such fractions too
     found = worded | _subtotals(numbers, worded | testers, off_grid)
     has_fraction = np.nan_to_num(numbers % 1).any(axis=1)
     found |= _around_a_mean(numbers, found | testers, off_grid | (worded & has_fraction), full_marks)
-    if unlike.any():
-        at_edge = found | testers | unlike
-        at_edge = np.logical_and.accumulate(at_edge) | np.logical_and.accumulate(at_edge[::-1])[::-1]
-        statistics = _statistics(numbers[~at_edge & ~found], full_marks)
-        for k in np.flatnonzero(at_edge & unlike):
-            found[k] |= any(map(_Row.of(numbers[k]).equals, statistics))
     if found[:LONGEST_HEADER].any():  # above "Points possible" stand notes, such as Canvas's "Manual Posting"
         top = np.flatnonzero(found[:LONGEST_HEADER])[-1]
         found[:top] |= np.isnan(numbers[:top]).all(axis=1)

@@ -2,7 +2,6 @@
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 from toolkit.core.types import Array
 from toolkit.input import summary_arithmetic, values
 from toolkit.input.audit import Audit
-from toolkit.input.summary_arithmetic import LONGEST_FOOTER, LONGEST_HEADER
+from toolkit.input.summary_arithmetic import LONGEST_FOOTER
 from toolkit.input.tables import Table
 
 _QUALIFIED = r"((class|grand|overall|section|group) )?({})( (scores?|marks?|points|grade))?( ?\(.*\))?[:.]?"
@@ -19,13 +18,16 @@ _SUMMARY = _QUALIFIED.format(
     r"average|avg|mean|median|totals?|standard deviation|std\.? ?dev|stdev|highest|lowest"
     r"|((max|maximum|total|points|pts|marks)\.? )+(possible|available)|possible"
     r"|out of|(max|maximum|full|perfect) (points|score|marks?)"
+    r"|moyenne|m[ée]diane|mittelwert|durchschnitt|promedio|m[ée]dia|mediana|gemiddelde?|mediaan|[śs]rednia|průměr"
+    r"|medelvärde|gennemsnit|gjennomsnitt|keskiarvo|átlag|ortalama|среднее|медиана|平均[值値点分]?|中位数|中央値|평균"
+    r"|summe|gesamt|somme|totale|totaal|итого|合計|合计|standardabweichung|[ée]cart[ -]type"
+    r"|(maximal|höchst|gesamt)punktzahl|(mögliche|erreichbare|max\.?) punkte|barème|満点|满分"
+    r"|(note|points|nota|puntuación|puntaje|pontuação|punteggio) (m[aá]xim[ao]|maximale|massimo|poss?ibles)"
 )
 _NAME_OR_SUMMARY = _QUALIFIED.format("max|min|maximum|minimum|sd|std|sum|n|count|range|mode")
 _TEST_STUDENT = r"student,? test|test,? student|.*_previewuser"  # Canvas's and Blackboard's
-_DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 _LABEL_COLUMNS = 3
-_FEWEST_ALIKE, _FEWEST_SORTED, _ROWS_COMPARED = 5, 7, 40
-_RARE = 0.3
+_FEWEST_ALIKE = 5
 
 
 def _row_labels(cells: pd.DataFrame) -> tuple[pd.Series, Array]:
@@ -37,50 +39,30 @@ def _row_labels(cells: pd.DataFrame) -> tuple[pd.Series, Array]:
     return labels.str.strip(values.PADDING), source
 
 
-def _by_their_words(labels: pd.Series, in_a_read_column: Array) -> Array:
+def _by_their_words(labels: pd.Series, in_a_read_column: Array, of_trials: bool) -> Array:
     certain, possible = values.matches(labels, _SUMMARY), values.matches(labels, _NAME_OR_SUMMARY)
     worded, unique = certain | possible, ~labels.duplicated(keep=False).to_numpy()
     # Among names, a word like "average" is a summary wherever it stands. Among levels, only once and at the foot.
     among_names = not worded.all() and (labels[~worded].value_counts() == 1).mean() > 0.9
+    if of_trials and among_names and values.matches(labels, r"\D+").all():
+        return np.zeros(len(labels), bool)  # a list of words to judge may hold "average" too
     found = certain & among_names & ~in_a_read_column
     at_foot = np.logical_and.accumulate((found | (unique & worded))[::-1])[::-1]
     footer = at_foot & np.logical_or.accumulate(at_foot & certain)
     return found | (footer if footer.any() or at_foot.sum() < 2 else at_foot)
 
 
-def _shape(cell: str) -> str:
-    """S12 and S7 have one shape, and so have any two email addresses."""
-    return "@" if "@" in cell else _DIGITS.sub("0", _LETTERS.sub("a", cell))
-
-
-def _is_no_name(shapes: Array) -> Array:
-    """Names have no one shape, but where nearly all have two parts, one word or none stands out."""
-    is_one_word = shapes == "a"
-    return (shapes == "") | (is_one_word & (is_one_word.mean() < _RARE))
-
-
-def _breaks_the_order(names: list[str], *, reverse: bool) -> bool:
-    """Whether all but the first are in alphabetical order."""
-    rest = sorted(set(names[1:]), reverse=reverse)
-    return names[1:] == rest and names != sorted(names, reverse=reverse)
-
-
-def _unlike_the_rest(cells: pd.DataFrame, edge: Array) -> Array:
-    """Rows at the `edge` that lack the kind of identifier which all the others have, or break their order."""
-    unlike = np.zeros(len(cells), bool)
-    sample = edge | (np.arange(len(cells)) < _ROWS_COMPARED)
-    for _, column in cells[sample].items():
-        codes, text = values.distinct_text(column.map(str, na_action="ignore") if column.dtype == object else column)
-        shapes = np.array(list(map(_shape, text)))[codes]
-        [(shape, count)] = Counter(shapes.tolist()).most_common(1)
-        is_identifier = np.unique(codes[shapes == shape]).size == count >= max(_FEWEST_ALIKE, (1 - _RARE) * len(codes))
-        if shape and is_identifier:
-            unlike[sample] |= edge[sample] & (shapes != shape if re.search("[0@]", shape) else _is_no_name(shapes))
-        if shape.startswith("a") and len(codes) > _FEWEST_SORTED:
-            names = [text[code].casefold() for code in codes]
-            unlike[0] |= _breaks_the_order(names[: _FEWEST_SORTED + 1], reverse=False)
-            unlike[-1] |= _breaks_the_order(names[::-1][: _FEWEST_SORTED + 1], reverse=True)
-    return unlike
+def _without_an_identifier(labels: pd.DataFrame, people: Array) -> Array:
+    """Rows above or below all the `people` who have an identifier: one with a digit or an @, or failing that a name."""
+    lacking = np.zeros(len(labels), bool)
+    for _, cells in labels.items():
+        for has_one in (values.matches(cells, r".*[\d@].*"), ~values.blank(cells)):
+            others = ~(has_one & people)
+            at_edge = np.logical_and.accumulate(others) | np.logical_and.accumulate(others[::-1])[::-1]
+            odd, n_identified = others & people, (~others).sum()
+            if odd.any() and at_edge[odd].all() and n_identified >= max(_FEWEST_ALIKE, 2 * odd.sum()):
+                lacking |= odd & cells[~others].map(str).is_unique
+    return lacking
 
 
 def _test_students(cells: pd.DataFrame) -> Array:
@@ -106,6 +88,8 @@ def without_summaries(
     audit: Audit,
     measures: Collection[values.Column] = (),
     full_marks: float = np.nan,
+    *,
+    of_trials: bool = False,
 ) -> Table:
     """Go by the rows' labels and, in a table of people, by whether the `measures` add up.
 
@@ -118,13 +102,19 @@ def without_summaries(
     worded = found = testers = np.zeros(len(front), bool)
     if any(values.matches(cells, words).any() for cells in text.values()):
         labels, source = _row_labels(front)
-        worded = found = _by_their_words(labels, np.isin(source, in_use))
+        worded = found = _by_their_words(labels, np.isin(source, in_use), of_trials)
         testers = _test_students(front) if measures else testers
     if measures and len(front):
-        row = np.arange(len(front))
-        edge = (row < LONGEST_HEADER) | (row >= row.size - LONGEST_FOOTER)
-        unlike = _unlike_the_rest(table.cells.drop(columns=in_use).iloc[:, :_LABEL_COLUMNS], edge)
-        found = summary_arithmetic.summaries(measures, worded, testers, unlike, full_marks)
+        numbers = np.column_stack([values.leading_numbers(column.cells) for column in measures])
+        found = summary_arithmetic.summaries(numbers, worded, testers, full_marks)
+        people = ~found & ~testers
+        unnamed = _without_an_identifier(table.cells.drop(columns=in_use).iloc[:, :_LABEL_COLUMNS], people)
+        if unnamed.any():
+            values.Column(_row_labels(front)[0], "1", table.name).refuse(
+                summary_arithmetic.could_be_summaries(numbers, unnamed, people & ~unnamed, full_marks),
+                "lacks the others' kind of identifier, and holds full marks or their average",
+                "Delete the row if it is no person; otherwise give it an identifier like the others",
+            )
     if found.any():
         labels, _ = _row_labels(front)
         _refuse_rows_below(found, ~found & ~testers, labels, table.name)

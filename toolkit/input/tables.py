@@ -1,5 +1,6 @@
 """From rows of cells to a table: find the header, and set aside rows that are not data."""
 
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -16,6 +17,15 @@ from toolkit.input.selection import Selection, key
 from toolkit.input.sheets import Sheet, named_sheet
 
 MAX_ROWS, MAX_COLUMNS = 5_000_000, 5_000
+_DESIGN = {"phase", "condition", "task", "block", "difficulty"}
+
+
+def _may_share_a_column(first: str, second: str) -> bool:
+    """Blocks may be the conditions, and feedback the accuracy. No measure is compared with itself."""
+    roles = {first, second}
+    if roles & _DESIGN:
+        return roles <= _DESIGN | {"participant", "trial", "stimulus"}
+    return roles == {"correct", "feedback"}
 
 
 class Table(NamedTuple):
@@ -45,11 +55,10 @@ class Table(NamedTuple):
         return values.Column(self.cells[position], title, self.name, value_labels=labels)
 
     def columns_for(self, names: Mapping[str, object]) -> dict[str, values.Column]:
-        """The column named for each role. None may serve two."""
+        """The column named for each role. Only some may serve two."""
         columns = {role: self.column(name) for role, name in names.items()}
-        roles: dict[str, str] = {}
-        for role, column in columns.items():
-            if (first := roles.setdefault(column.name, role)) != role:
+        for (first, column), (role, other) in itertools.combinations(columns.items(), 2):
+            if column.name == other.name and not _may_share_a_column(first, role):
                 raise DataError(
                     f"{self.name}: {first} and {role} both name the column {column.name!r}. "
                     "They must be different columns."

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from toolkit.core.errors import DataError
 from toolkit.input.quotes import QuoteMender
-from toolkit.input.sheets import TOP_ROWS, Sheet, named_sheet
+from toolkit.input.sheets import RUN, TOP_ROWS, Sheet, named_sheet
 
 MAX_JSON_BYTES = 100_000_000  # parsed, it takes ten times as much memory
 _CHUNK_CELLS, _CHUNK_BYTES = 1_000_000, 20_000_000
@@ -117,11 +117,14 @@ def _json_sheet(name: str, data: bytes) -> Sheet:
         raise DataError(f"{name} is over {MAX_JSON_BYTES // 10**6} MB, the limit for JSON. Split it, or save as CSV.")
     documents = list(_json_documents(data.decode()))
     is_one_per_line = len(documents) > 1 and all(isinstance(row, dict) and "trial_type" in row for row in documents)
-    rows = documents if is_one_per_line else [row for document in documents for row in _json_rows(document)]
+    runs = [documents] if is_one_per_line else [_json_rows(document) for document in documents]
+    rows = [row for run in runs for row in run]
     if len(rows) == 1 and all(isinstance(value, list | dict) for value in rows[0].values()):
         rows = pd.DataFrame(rows[0], dtype=object).to_dict("records")  # stored column by column
     names = dict.fromkeys(name for row in rows for name in row)
     columns = {title: [_json_cell(row.get(title)) for row in rows] for title in names}
+    if 1 < len(runs) < len(rows):
+        columns.setdefault(RUN, [str(line) for line, run in enumerate(runs, 1) for _ in run])
     return named_sheet(name, pd.DataFrame(columns, dtype=str))
 
 

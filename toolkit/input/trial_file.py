@@ -8,12 +8,12 @@ import pandas as pd
 from toolkit.core.checks import as_names
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
-from toolkit.input import tables, trial_checks, values
+from toolkit.input import deadlines, participant_column, tables, trial_checks, values
 from toolkit.input.answer_key import right_responses
 from toolkit.input.audit import Audit
 from toolkit.input.extras import Extras
 from toolkit.input.parts import Part
-from toolkit.input.responses import accuracy, none_of, reconcile
+from toolkit.input.responses import accuracy, none_of, reconcile_each
 from toolkit.input.summary_rows import without_summaries
 
 # Each column of a trials table, and its names in the Confidence Database. These are found without being asked for.
@@ -40,13 +40,15 @@ class TrialFile(NamedTuple):
     part: Part
     accuracy_column: str | None
     verified: bool  # its stimulus, response and accuracy bear each other out
-    unanswered_times: Array  # in seconds, of the rows that were no choice
+    places: pd.DataFrame  # for every row, the cells by which a deadline may differ
+    unanswered: pd.Series  # the time in seconds, if any, of each row that was no choice
 
 
 def _find_columns(table: tables.Table, options: dict[str, Any], audit: Audit) -> dict[str, values.Column]:
     named = {role: options[role] for role in STANDARD_NAMES if options[role] is not None}
     columns = table.columns_for(named)
-    taken = {tables.key(name) for name in (*named.values(), *as_names(options["ignore"]))}
+    exclusive = [name for role, name in named.items() if role != "feedback"]  # which may be the accuracy itself
+    taken = {tables.key(name) for name in (*exclusive, *as_names(options["ignore"]))}
     for role, aliases in STANDARD_NAMES.items():
         present = [name for name in (role, *aliases) if table.find(name) is not None and tables.key(name) not in taken]
         if present and role not in named and role not in as_names(options["ignore"]):
@@ -128,7 +130,7 @@ def _choices_only(
 
 def read_one_file(table: tables.Table, options: dict[str, Any], extras: Extras, audit: Audit) -> TrialFile:
     if table.origin.label:
-        table = without_summaries(table, wanted_columns(options), audit)
+        table = without_summaries(table, wanted_columns(options), audit, of_trials=True)
     table = tables.select_rows(table, options["where"], audit)
     found = _find_columns(table, options, audit)
     columns, answers = _choices_only(found, options, audit)
@@ -136,19 +138,24 @@ def read_one_file(table: tables.Table, options: dict[str, Any], extras: Extras, 
     any_column = next(iter(columns.values()))
     trials = pd.DataFrame(parsed | table.simulated_label(), index=any_column.cells.index, copy=False)
     options_known = options["responses"] is not None or options["answer_key"] is not None
-    trials, verified = reconcile(trials, columns, options_known, audit)
     further = extras.of(table, [column.name for column in found.values()])
+    who = found["participant"].cells if "participant" in found else participant_column.within_a_file(further)
+    trials, verified = reconcile_each(trials, who, columns, options_known, audit)
     if options["answer_key"] is not None:
         further["stimulus_level"] = found["stimulus"].in_words().cells
-    unanswered_times = np.zeros(0)
+    places = {role: found[role].cells for role in deadlines.DESIGN if role in found}
+    places |= {} if who is None else {deadlines.PERSON: who}
+    unanswered = pd.Series([], further.index[:0], dtype=float)
     if len(trials) < len(further):
         is_trial = further.index.isin(trials.index)
         further = further[is_trial]
         if "rt" in columns:
             per_second = trial_checks.PER_SECOND[trial_checks.time_unit(columns["rt"], options["rt_unit"])]
-            unanswered_times = values.leading_numbers(found["rt"].cells[~is_trial]) / per_second
+            times = found["rt"].cells[~is_trial]
+            unanswered = pd.Series(values.leading_numbers(times) / per_second, times.index)
     part = Part(table.origin, trials, further, any_column.usual_decimal)
-    return TrialFile(part, columns["correct"].name if "correct" in columns else None, verified, unanswered_times)
+    accuracy_column = columns["correct"].name if "correct" in columns else None
+    return TrialFile(part, accuracy_column, verified, pd.DataFrame(places, table.cells.index, copy=False), unanswered)
 
 
 def wanted_columns(options: dict[str, Any]) -> list[str]:

@@ -9,12 +9,12 @@ import pandas as pd
 from toolkit.core import rt_window
 from toolkit.core.checks import as_names, check_choice
 from toolkit.core.errors import DataError
-from toolkit.input import participants, plausibility, tables, trial_checks, values
+from toolkit.input import deadlines, participant_column, participants, plausibility, tables, trial_checks, values
 from toolkit.input.answer_key import EXAMPLE, check_answer_key
 from toolkit.input.audit import Audit
 from toolkit.input.extras import Extras
 from toolkit.input.files import Source
-from toolkit.input.parts import without_copies
+from toolkit.input.parts import Part, without_copies
 from toolkit.input.selection import Selection
 from toolkit.input.trial_file import STANDARD_NAMES, TrialFile, read_one_file, wanted_columns
 
@@ -22,35 +22,44 @@ from toolkit.input.trial_file import STANDARD_NAMES, TrialFile, read_one_file, w
 _NEVER_A_KIND_OF_ROW = ["participant", "source_file", "condition", "difficulty", "stimulus"]
 
 
-def _without_timeouts(trials: pd.DataFrame, files: list[TrialFile], audit: Audit) -> pd.DataFrame:
+def _places(files: list[TrialFile], parts: list[Part]) -> pd.DataFrame:
+    """Where in the study each of the `parts`' rows stands and, after those, each row that was no choice."""
+    each = [file.places.assign(**{deadlines.FILE: k}) for k, file in enumerate(files)]
+    answered = [places.loc[part.rows.index] for places, part in zip(each, parts, strict=True)]
+    unanswered = [
+        places.loc[file.unanswered.index].assign(rt=file.unanswered)
+        for places, file in zip(each, files, strict=True)
+        if len(file.unanswered)
+    ]
+    return pd.concat([*answered, *unanswered], ignore_index=True)
+
+
+def _with_times(trials: pd.DataFrame, files: list[TrialFile], parts: list[Part], audit: Audit) -> pd.DataFrame:
     """Leaving timeouts out cuts off the slow responses, so their deadline is recorded for the fits."""
-    timed_out = plausibility.timed_out(trials)
-    unanswered = np.concatenate([trials["rt"].to_numpy()[timed_out], *(file.unanswered_times for file in files)])
-    trials = audit.drop(trials, timed_out, "an error at the time limit, taken as no response")
-    deadline = plausibility.deadline(trials["rt"].to_numpy(), unanswered)
-    if deadline is None or any(rt_window.HIGH in file.part.extras for file in files):
+    untimed = ~(trials["rt"] > 0)
+    trials = audit.drop(trials, untimed, "response time missing, or not above 0")
+    if trials.empty:
         return trials
-    audit.record("kept", f"the timeouts show a deadline of {deadline:g} s, which fits allow for", len(trials))
-    return trials.assign(**{rt_window.LOW: 0.0, rt_window.HIGH: deadline})
+    places, n_answered = _places(files, parts), sum(len(part.rows) for part in parts)
+    places = places.take(np.concatenate([trials.index, untimed.index[untimed], np.arange(n_answered, len(places))]))
+    has_window = any(rt_window.HIGH in part.extras for part in parts)
+    return deadlines.without_timeouts(trials, places, _source_name(files), audit, has_window=has_window)
 
 
 def _source_name(files: list[TrialFile]) -> str:
     return files[0].part.origin.name if len(files) == 1 else f"The {len(files):,} files"
 
 
-def _complete(trials: pd.DataFrame, files: list[TrialFile], options: dict[str, Any], audit: Audit) -> pd.DataFrame:
+def _complete(files: list[TrialFile], parts: list[Part], options: dict[str, Any], audit: Audit) -> pd.DataFrame:
+    trials = pd.concat([part.rows for part in parts], ignore_index=True)
     trials = audit.drop(trials, trials["correct"].isna(), "no outcome")
     if "participant" in trials:
         trials = audit.drop(trials, trials["participant"].isna(), "no participant")
     if "rt" in trials:
-        trials = audit.drop(trials, ~(trials["rt"] > 0), "response time missing, or not above 0")
+        trials = _with_times(trials, files, parts, audit)
     if trials.empty:
         advice = f" Each response comes first, as in {EXAMPLE}." if options["answer_key"] else ""
         raise DataError(f"No usable trials were found.{audit.explain()}{advice}")
-    if "rt" in trials:
-        trials = _without_timeouts(trials, files, audit)
-    if "response" in trials and options["responses"] is None:
-        trials = plausibility.without_slips(trials, audit)
     plausibility.check(
         trials,
         _source_name(files),
@@ -108,7 +117,8 @@ def read_trials(
     ----------
     source : a path, a glob, a list of paths or a DataFrame. CSV, TSV, JSON, Excel, SPSS, Stata or Parquet.
     participant, …, feedback : the file's name for each column. Columns that already have these names,
-        or the Confidence Database's, are found. Without a participant column, each file is a participant.
+        or the Confidence Database's, are found, and so is a participant column with a usual name such as
+        `subject`. Without one, each file is a participant.
     rt_unit, confidence_rt_unit : "s" or "ms". The second defaults to the first.
     confidence_scale : (lowest, highest). A rating outside it is an error.
     answer_key : the stimulus levels that call for each response, such as {"left": [1, 2, 3], "right": "> 4"}.
@@ -134,10 +144,13 @@ def read_trials(
     extras = Extras(selection, STANDARD_NAMES, options)
     read = tables.read_tables(source, selection, audit, sheet, encoding)
     files = [read_one_file(table, options, extras, audit) for table in read]
-    parts = without_copies([file.part for file in files], ["rt", "confidence", "correct"], audit)
+    parts = [file.part for file in files]
+    if "participant" not in as_names(ignore):
+        parts = participant_column.take(parts, audit)
+    parts = without_copies(parts, ["rt", "confidence", "correct"], audit)
     parts = participants.identify(parts, shared_ids, audit)
     trial_checks.compare_files(parts, confidence_scale is not None, audit)
-    trials = _complete(pd.concat([part.rows for part in parts], ignore_index=True), files, options, audit)
+    trials = _complete(files, parts, options, audit)
     ordered = [name for name in STANDARD_NAMES if name in trials]
     further, source_name = [(part.extras, part.decimal) for part in parts], _source_name(files)
     del files, parts  # their text need not outlast its conversion

@@ -31,8 +31,8 @@ from toolkit.self_assessment.scores import Scores
 _MAX_ROWS = 300
 _PACKAGES = ("confidence-lab", "numpy", "scipy", "pandas", "numba", "altair")
 _RENAMED = (
-    "Participants were named after their files. As those may name people, this report calls them by the code in "
-    "the file's name, or else numbers them in the order read."
+    "The participants' ids came from the files' names, or from a column that was not named for this. As they may "
+    "name people, this report calls each by the code within the id, or else numbers them in the order read."
 )
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">

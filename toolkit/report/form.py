@@ -69,6 +69,7 @@ _REMEDIES = {
     re.escape(f"as in {EXAMPLE}"): "under “Answer key”, as in left = 1, 2, 3; right = > 4",
     r"in responses=\[\.\.\.\]": "under “Only these responses”",
     r"with shared_ids='same person' or shared_ids='different people'": f"under “{_LABELS['shared_ids']}”",
+    r"with condition= or phase=": f"under “{_LABELS['condition']}” or “{_LABELS['phase']}”",
     r"with correct=": f"under “{_LABELS['correct']}”",
     r"with stimulus='[^']*'": f"under “{_LABELS['stimulus']}”, and set “{_LABELS['correct']}” to (none)",
     r"with where=\{'([^']*)': '([^']*)'\}": r"by writing \1 = \2 under “Only rows with”",
