@@ -53,6 +53,28 @@ def _capped(estimator: Estimator) -> Estimator:
     return lambda score, rng: _marks(estimator(score, rng))
 
 
+def _in_fives(estimator: Estimator, share: float = 1.0, share_per_mark: float = 0.0) -> Estimator:
+    """This `share` of people round to fives, and the rest to whole marks."""
+
+    def rounded(score: Array, rng: Rng) -> Array:
+        step = np.where(rng.random(score.size) < share + share_per_mark * score, 5, 1)
+        return _marks(np.round(estimator(score, rng) / step) * step)
+
+    return rounded
+
+
+def _short_test(n_items: int) -> Scenario:
+    def study(rng: Rng) -> dict[str, float]:
+        score = rng.binomial(n_items, rng.beta(4.2, 1.8, 1_000))
+        estimate = np.clip(np.round(rng.normal(0.45 * n_items + 0.5 * score, 0.8)), 0, n_items)
+        p_values = tk.model_free_tests(pd.DataFrame({"score": score, "estimate": estimate})).table.p_value
+        return {f"{test}: false alarms": p_values[test] < 0.05 for test in _NEITHER}
+
+    standards = {f"{test}: false alarms": FALSE_ALARMS for test in _NEITHER}
+    data = f"1,000 people, equal noise, a test of {n_items} items"
+    return Scenario("model_free_tests", data, one_by_one(study), standards, 50, 500)
+
+
 def _tests(data: str, estimator: Estimator, n_people: int, quick: int, **standards: Standard) -> Scenario:
     def measure(test: str) -> str:
         return f"{test}: {'power' if standards[test] is POWER else 'false alarms'}"
@@ -150,6 +172,12 @@ SCENARIOS = [
     _tests("skewed noise, capped", _capped(_skewed_noise), 1_000, 40, **_NEITHER),
     _tests("narrowing noise, capped", _capped(_narrowing_noise), 1_000, 40, quadratic=FALSE_ALARMS, spread=POWER),
     _tests("a real bend, capped", _capped(_bent), 1_000, 30, quadratic=POWER, spread=FALSE_ALARMS),
+    _short_test(3),
+    _short_test(5),
+    _tests("equal noise, answers in fives", _in_fives(_equal_noise), 1_000, 30, **_NEITHER),
+    _tests("equal noise, half round to fives", _in_fives(_equal_noise, 0.5), 1_000, 30, **_NEITHER),
+    _tests("low scorers round to fives more often", _in_fives(_equal_noise, 0.9, -0.035), 1_000, 30, **_NEITHER),
+    _tests("narrowing noise, half round to fives", _in_fives(_narrowing_noise, 0.5), 1_000, 20, spread=POWER),
     Scenario(
         "model_free_tests",
         "100 people, noise that grows towards both extremes",

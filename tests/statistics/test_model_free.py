@@ -5,7 +5,7 @@ import statsmodels.formula.api as smf
 from scipy import optimize, stats
 
 import toolkit as tk
-from toolkit.statistics.censored import CensoredTrend, piled_bounds
+from toolkit.statistics.censored import Bounds, CensoredTrend
 
 
 def test_against_scipy_and_statsmodels():
@@ -60,14 +60,55 @@ def test_a_bound_is_neither_a_bend_nor_a_change_of_spread(at_floor):
     assert tests(narrowing=0.1).table.t["spread"] * (1 if at_floor else -1) > 5
 
 
+def rounded(n, steps, top=20, narrowing=0.0):
+    rng = np.random.default_rng(1)
+    score, step = rng.binomial(top, rng.beta(4, 2, n)), rng.choice(steps, n)
+    estimate = rng.normal(0.4 * top + 0.6 * score, (0.5 + top / 8) * np.exp(-narrowing * score / top))
+    return pd.DataFrame({"score": score, "estimate": ((estimate / step).round() * step).clip(0, top)})
+
+
+@pytest.mark.parametrize(
+    ("top", "steps", "said"),
+    [
+        (3, [1], "steps of 1"),
+        (5, [1], "steps of 1"),
+        (20, [5], "steps of 5"),
+        (23, [5], "steps of 5"),
+        (20, [1, 5], "rounded to 5"),
+        (100, [1, 5, 10], "rounded to 5 or 10"),
+    ],
+)
+def test_rounding_is_neither_a_bend_nor_a_change_of_spread(top, steps, said):
+    result = tk.model_free_tests(rounded(50_000, steps, top))
+    assert (result.table.p_value[["quadratic", "spread"]] > 0.01).all() and said in repr(result)
+    assert tk.model_free_tests(rounded(50_000, steps, top, narrowing=0.5)).table.t["spread"] < -5
+
+
+def test_rounding_is_allowed_for_without_a_bound():
+    rng = np.random.default_rng(1)
+    score = rng.integers(21, size=5_000)
+    estimate = np.append([25, 65], (rng.normal(45 + score[2:] / 8, 2.5) / 5).round() * 5)
+    result = tk.model_free_tests(pd.DataFrame({"score": score, "estimate": estimate}))
+    assert result.table.p_value["spread"] > 0.05 and "Answers come in steps of 5" in repr(result)
+
+
+def test_gathering_many_values_leaves_the_test_as_it_was(monkeypatch):
+    rng = np.random.default_rng(1)
+    score = rng.normal(12, 4, 5_000)
+    people = pd.DataFrame({"score": score, "estimate": rng.normal(8 + 0.6 * score, 3.3 - score / 40).clip(0, 20)})
+    gathered = tk.model_free_tests(people).table.t
+    monkeypatch.setattr("toolkit.statistics.censored._MANY_VALUES", score.size)
+    np.testing.assert_allclose(gathered, tk.model_free_tests(people).table.t, atol=0.1)
+
+
 def test_the_censored_likelihood_against_scipy_and_its_own_gradient():
-    people = capped(300).to_numpy(float).T
-    trend = CensoredTrend(*people, piled_bounds(people[1]))
-    normal = np.array([0.1, 0.5, 0.1, -0.2, 0.1, 0.05, 0, 0])
-    noise = stats.norm(normal[:3] @ trend.basis, np.exp(normal[3:6] @ trend.basis))
-    density = noise.logpdf(trend.y) + np.log(2 * np.pi) / 2
-    expected = np.select([trend.side > 0, trend.side < 0], [noise.logsf(trend.y), noise.logcdf(trend.y)], density)
-    np.testing.assert_allclose(trend._each_row(normal)[0], expected)
+    score, estimate = rounded(300, [1, 5]).to_numpy(float).T
+    trend = CensoredTrend(score, estimate, Bounds(high=20), [1, 5], scatter=1)
+    normal = np.array([0.1, 2, 0.1, 1, 0.1, 0.05, 0, 0, np.log(3), 0])
+    noise = stats.norm(estimate.mean() + normal[:3] @ trend.basis, np.exp(normal[3:6] @ trend.basis))
+    y = (trend.y + estimate.mean()).round()
+    in_ones, in_fives = (np.where(y == 20, 1, noise.cdf(y + half)) - noise.cdf(y - half) for half in (0.5, 2.5))
+    np.testing.assert_allclose(trend._each_row(normal)[0], np.log(in_ones / 4 + np.where(y % 5, 0, in_fives * 3 / 4)))
     assert optimize.check_grad(lambda p: trend._loss(p)[0], lambda p: trend._loss(p)[1], normal + 0.2) < 1e-5
 
 

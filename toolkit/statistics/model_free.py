@@ -9,17 +9,21 @@ from toolkit.core.errors import DataError
 from toolkit.core.results import Result
 from toolkit.core.types import Array
 from toolkit.self_assessment.scores import Scores
-from toolkit.statistics.censored import Bounds, piled_bounds
 from toolkit.statistics.estimates import Source, as_estimates, mean_interval, quartile_members
-from toolkit.statistics.trend_tests import Parabola, TTest, within_bounds
+from toolkit.statistics.trend_tests import Parabola, TTest, bend_and_spread
 
 
-def _jackknife_se(score: Array, estimate: Array) -> float:
-    """Of Fisher's z. NaN or infinite if one person alone makes a column vary."""
+def _jackknife(score: Array, estimate: Array) -> tuple[float, float]:
+    """The standard error of Fisher's z, and Satterthwaite's df, which are few where it rests on few people.
+
+    The error is NaN or infinite if one person alone makes a column vary.
+    """
     x, y, n = score - score.mean(), estimate - estimate.mean(), score.size
     xy, xx, yy = (product.sum() - product * n / (n - 1) for product in (x * y, x * x, y * y))
     with np.errstate(invalid="ignore", divide="ignore"):
-        return float(np.arctanh(xy / np.sqrt(xx * yy)).std() * np.sqrt(n - 1))
+        left_out = np.arctanh(xy / np.sqrt(xx * yy))
+        squares = (left_out - left_out.mean()) ** 2
+        return np.sqrt(squares.mean() * (n - 1)), min(2 * n * squares.mean() ** 2 / squares.var(), n - 3)
 
 
 def _row(statistic: str, value: float, test: TTest, low: float = np.nan, high: float = np.nan) -> tuple:
@@ -28,11 +32,11 @@ def _row(statistic: str, value: float, test: TTest, low: float = np.nan, high: f
 
 def _correlation(r: float, n: int, pairs: tuple[Array, Array] | None) -> tuple:
     z = np.arctanh(np.clip(r, -1 + 1e-15, 1 - 1e-15))
-    se = np.nan if pairs is None else _jackknife_se(*pairs)
+    se, df = (np.nan, np.nan) if pairs is None else _jackknife(*pairs)
     if not 0 < se < np.inf:
-        se = 1 / np.sqrt(n - 3)
-    margin = special.stdtrit(n - 3, 0.975) * se
-    return _row("r", r, TTest(z / se, n - 3), np.tanh(z - margin), np.tanh(z + margin))
+        se, df = 1 / np.sqrt(n - 3), n - 3
+    margin = special.stdtrit(df, 0.975) * se
+    return _row("r", r, TTest(z / se, df), np.tanh(z - margin), np.tanh(z + margin))
 
 
 def model_free_tests(data: Source) -> Result:
@@ -42,8 +46,8 @@ def model_free_tests(data: Source) -> Result:
     `spread`: does the size of the residuals change with score (Glejser's r)?
 
     `value` is each statistic as papers print it. `t` and `p_value` allow for scatter that differs between
-    scores, and for estimates that pile up at a floor or a ceiling. A positive `t` is a rising trend, an upward
-    bend, or a spread that grows with score.
+    scores, and for estimates that are rounded or pile up at a floor or a ceiling. A positive `t` is a rising trend,
+    an upward bend, or a spread that grows with score.
     """
     summary, pairs, simulated, notes, _ = as_estimates(data)
     n = summary.n_people
@@ -63,14 +67,12 @@ def model_free_tests(data: Source) -> Result:
         )
     else:
         score, estimate = pairs
-        position = pd.factorize(score, sort=True)[0]
-        if (bounds := piled_bounds(estimate)) == Bounds():
-            spread_test = parabola.spread(position, estimate)
-        else:
-            bend_test, spread_test, note = within_bounds(score, estimate, bounds, bend_test)
-            notes.append(note)
+        bend_test, spread_test, limits = bend_and_spread(parabola, score, estimate)
+        notes += limits
         with np.errstate(invalid="ignore"):
-            glejser = np.corrcoef(score, np.abs(estimate - line[position]))[0, 1]
+            glejser = np.corrcoef(score, np.abs(estimate - np.interp(score, summary.score[[0, -1]], line[[0, -1]])))[
+                0, 1
+            ]
         spread["spread"] = _row("r", glejser, spread_test)
     rows = {"correlation": _correlation(r, n, pairs), "quadratic": _row("F", f, bend_test), **spread}
     table = pd.DataFrame.from_dict(rows, "index", columns=["statistic", "value", "low", "high", "t", "df", "p_value"])

@@ -3,15 +3,19 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from toolkit.core.types import Array
 from toolkit.self_assessment.scores import Summary
-from toolkit.statistics.censored import BEND, SPREAD_SLOPE, Bounds, CensoredTrend
+from toolkit.statistics.censored import BEND, SPREAD_SLOPE, Bounds, CensoredTrend, piled_bounds
+from toolkit.statistics.rounding import answer_steps
 
 _MIN_INSIDE = 10  # estimates off the bounds, without which the censored model's eight terms mean nothing
 _MIN_VALUES = 4
 _NO_ROOM = 1e-8
+_NOTABLE_SHARE = 0.1  # of people, for a note to name the step that they round to
+_COARSE = 0.75  # steps of this many residual SDs make the size of a residual depend on where the trend lies
 
 
 class TTest(NamedTuple):
@@ -61,17 +65,36 @@ class Parabola:
         return TTest(r * np.sqrt(df / max(1 - r * r, _NO_ROOM)), df)
 
 
-def within_bounds(score: Array, estimate: Array, bounds: Bounds, plain_bend: TTest) -> tuple[TTest, TTest, str]:
-    """The tests of the bend and of the spread where estimates pile up, and a note."""
+def _limits_of_answers(n_piled: int, bounds: Bounds, steps: list[float], scatter: float) -> str:
+    facts = [f"{n_piled:,} estimates sit at {bounds.description}"] if n_piled else []
+    if len(steps) > 1:
+        facts.append(f"some answers are rounded to {' or '.join(f'{step:g}' for step in steps[1:])}")
+    elif steps[0] > _COARSE * scatter or not facts:
+        facts.append(f"answers come in steps of {steps[0]:g}")
+    return ", and ".join(facts).capitalize()
+
+
+def bend_and_spread(parabola: Parabola, score: Array, estimate: Array) -> tuple[TTest, TTest, list[str]]:
+    """Both tests, from the censored model if estimates pile up or are coarse, and any note."""
+    position, plain_bend = pd.factorize(score, sort=True)[0], parabola.bend()
+    bounds, steps = piled_bounds(estimate), answer_steps(estimate)
+    scatter = np.abs(estimate - parabola.fitted[position]).mean() * np.sqrt(np.pi / 2)
+    is_coarse = steps[-1] > _COARSE * scatter
     n_inside = int(((estimate > bounds.low) & (estimate < bounds.high)).sum())
-    piled = f"{estimate.size - n_inside:,} estimates sit at {bounds.description}"
-    if n_inside < _MIN_INSIDE or np.unique(estimate).size < _MIN_VALUES:
-        return TTest(), TTest(), f"{piled}, which leaves too little to test the bend or the spread."
-    trend, df = CensoredTrend(score, estimate, bounds), n_inside - 3
+    too_little = n_inside < _MIN_INSIDE or np.unique(estimate).size < _MIN_VALUES
+    if bounds == Bounds() and (too_little or not is_coarse):
+        return plain_bend, parabola.spread(position, estimate), []
+    if too_little:
+        limits = _limits_of_answers(estimate.size - n_inside, bounds, steps[:1], scatter)
+        return TTest(), TTest(), [f"{limits}, which leaves too little to test the bend or the spread."]
+    trend, df = CensoredTrend(score, estimate, bounds, steps, scatter), n_inside - 3
     # A bend counts only if the estimates show it and the bounds do not explain it.
-    censored_bend = TTest(trend.score_test(BEND), df)
+    censored_bend = TTest(trend.score_test(trend.fit_without(BEND), BEND), df)
     bend = max(plain_bend, censored_bend, key=lambda test: test.p_value)
     if plain_bend.t * censored_bend.t < 0:
         bend = TTest(0.0, df)
-    spread = TTest(trend.score_test(SPREAD_SLOPE), df)
-    return bend, spread, f"{piled}. The tests of the bend and the spread allow for that too."
+    even = trend.fit_without(SPREAD_SLOPE)
+    spread, shares = TTest(trend.score_test(even, SPREAD_SLOPE), df), trend.step_shares(even)
+    rounder = [step for step, share in zip(steps[1:], shares[1:], strict=True) if share > _NOTABLE_SHARE]
+    limits = _limits_of_answers(estimate.size - n_inside, bounds, [steps[0], *rounder], scatter)
+    return bend, spread, [f"{limits}. The tests of the bend and the spread allow for that too."]
