@@ -160,3 +160,21 @@ def test_a_random_part_that_leaves_out_the_people_is_refused():
         tk.mixed_anova("y ~ condition + (1 | item)", data)
     assert len(tk.mixed_anova("y ~ condition + (1 | item)", data, pool=True)) == 1
     assert len(tk.mixed_anova("y ~ condition + (1 | person)", data)) == 1
+
+
+@pytest.mark.parametrize(("name", "n_items"), [("subject", 3), ("ID", 8)])
+def test_people_must_be_modelled_under_another_name(name, n_items):
+    rng = np.random.default_rng(1)
+    person, item = np.indices((20, n_items)).reshape(2, -1)
+    y = rng.normal(rng.normal(size=20)[person] + item)
+    data = pd.DataFrame({name: person, "item": item, "group": person % 2, "y": y})
+    with pytest.raises(tk.DataError, match=rf"Add \(1 \| {name}\)"):
+        tk.mixed_anova("y ~ group + (1 | item)", data)
+    assert tk.mixed_anova(f"y ~ group + (1 | {name}) + (1 | item)", data).df_den["group"] == pytest.approx(18, abs=0.1)
+
+
+def test_a_school_subject_is_not_the_participant():
+    rng = np.random.default_rng(1)
+    student, subject = np.indices((20, 6)).reshape(2, -1)
+    data = pd.DataFrame({"subject": subject, "student": student, "group": student % 2, "y": rng.normal(student % 5)})
+    assert tk.mixed_anova("y ~ group + (1 | student)", data).df_den["group"] == pytest.approx(18, abs=0.1)

@@ -25,7 +25,7 @@ _MIN_TRIALS = 5  # for each value, on average, or the column more likely numbers
 
 def mixes_people(trials: pd.DataFrame, by: list[str]) -> bool:
     """Whether some cell of `by` holds more than one participant."""
-    return cells.varies_within(trials, PERSON, by)
+    return cells.varies_within(trials, people_column(trials), by)
 
 
 def names_people(name: object) -> bool:
@@ -33,15 +33,29 @@ def names_people(name: object) -> bool:
     return bool(_USUAL_NAMES.fullmatch(re.sub(r"[\W_]", "", str(name)).casefold()))
 
 
-def _people_column(trials: pd.DataFrame) -> str:
-    """`participant`, or else a column that goes by another usual name and gives each person many trials."""
+def _holds_people(name: object, values: pd.Series | pd.Index) -> bool:
+    """A bare `id` may number the trials, so it needs many for each value."""
+    if not names_people(name):
+        return False
+    return len(values) >= _MIN_TRIALS * values.nunique() if is_bare_id(name) else values.nunique() < len(values)
+
+
+def is_bare_id(name: object) -> bool:
+    return str(name).strip("_ ").casefold() == "id"
+
+
+def people_column(trials: pd.DataFrame) -> str:
+    """`participant`, or else a column that goes by another usual name and gives people several trials."""
     if PERSON in trials.columns:
         return PERSON
+    usual = [name for name in filter(names_people, trials.columns) if _holds_people(name, trials[name])]
+    if varying := [name for name in usual if trials[name].nunique() > 1]:
+        return min(varying, key=is_bare_id)
     for name in filter(names_people, trials.index.names):
-        if name not in trials.columns and trials.index.get_level_values(name).nunique() > 1:
+        values = trials.index.get_level_values(name)
+        if name not in trials.columns and values.nunique() > 1 and _holds_people(name, values):
             raise DataError(f"The participants are in the table's index, {name!r}. Use trials.reset_index().")
-    usual = (name for name in trials.columns if names_people(name))
-    return next((name for name in usual if len(trials) >= _MIN_TRIALS * trials[name].nunique()), PERSON)
+    return PERSON
 
 
 def units(trials: pd.DataFrame, by: list[str], pool: bool) -> list[str]:
@@ -49,7 +63,7 @@ def units(trials: pd.DataFrame, by: list[str], pool: bool) -> list[str]:
     check_columns(trials, by)
     if pool:
         return by
-    person = _people_column(trials)
+    person = people_column(trials)
     return [*by, person] if cells.varies_within(trials, person, by) else by
 
 

@@ -11,7 +11,7 @@ from toolkit.core import cells
 from toolkit.core.checks import as_names, check_columns, check_range
 from toolkit.core.drawing import Drawing
 from toolkit.core.errors import DataError
-from toolkit.core.people import PERSON, mixes_people
+from toolkit.core.people import PERSON, is_bare_id, mixes_people, names_people, people_column
 from toolkit.core.results import Result, format_number, is_simulated, state_p
 from toolkit.core.types import Columns
 from toolkit.statistics.anova_table import AnovaTable, anova_table
@@ -48,13 +48,17 @@ def _coding_notes(fit: MixedFit) -> list[str]:
 
 def _check_people_are_modelled(formula: str, data: pd.DataFrame) -> None:
     """The random part may use another column that tells the same people apart."""
-    if PERSON not in data.columns or PERSON in columns_in(formula) or not data[PERSON].duplicated().any():
+    named = columns_in(formula)
+    if PERSON not in data.columns and any(names_people(name) and not is_bare_id(name) for name in named):
+        return  # beside (1 | student), a column called subject need not be people
+    person = people_column(data)
+    if person not in data.columns or person in named or not data[person].duplicated().any():
         return
-    groupings, n_people = [list(part.grouping) for part in random_parts(formula)], data[PERSON].nunique()
+    groupings, n_people = [list(part.grouping) for part in random_parts(formula)], data[person].nunique()
     if all(mixes_people(data, names) or data.groupby(names).ngroups > n_people for names in groupings):
         raise DataError(
             "Each participant has several rows, and the formula counts them as independent. "
-            f"Add (1 | {PERSON}), or pass pool=True to fit it as written."
+            f"Add (1 | {person}), or pass pool=True to fit it as written."
         )
 
 
