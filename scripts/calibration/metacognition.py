@@ -98,6 +98,8 @@ SCENARIOS = [
     _recovery("three difficulties", 400, _THREE_LEVELS, "difficulty"),
     _recovery("three difficulties", 120, _THREE_LEVELS, "difficulty"),
     _recovery("a continuum of difficulty", 400, np.linspace(0.3, 2.7, 100), "difficulty"),
+    _recovery("a hard and a very easy level, in a column named Contrast", 400, np.array([0.5, 4.0]), "Contrast"),
+    _recovery("a staircase that barely moves, named Ease", 200, np.linspace(1.3, 1.5, 16), "Ease"),
     _recovery("an easy and a hard task", 400, np.array([0.8, 2.2]), "task"),
     Scenario(
         "metacognition",

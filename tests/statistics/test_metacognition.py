@@ -89,7 +89,9 @@ def three_levels(n, seed=1, name="difficulty"):
     return pd.concat([t.assign(confidence=t.confidence + 2 * k, **{name: k}) for k, t in enumerate(levels)])
 
 
-@pytest.mark.parametrize("name", ["difficulty", "task", "condition"])
+@pytest.mark.parametrize(
+    "name", ["difficulty", "task", "condition", "Contrast", "Ease", "motionCoherence", "set_size", "SOA (ms)"]
+)
 def test_a_mixture_has_the_m_ratio_and_auroc_of_its_levels(name):
     trials = three_levels(10_000, name=name)
     each, result = tk.metacognition(trials, name).table, tk.metacognition(trials)
@@ -222,3 +224,48 @@ def test_real_scales_are_not_taken_for_probabilities(samples, name, options, top
 def test_difficulty_is_split_first_where_trials_are_few():
     notes = tk.metacognition(three_levels(27).assign(task=np.arange(81) % 3)).notes
     assert "Each level of difficulty has" in notes[0] and "Levels of task stay mixed" in notes[1]
+
+
+def test_outcomes_and_trial_numbers_are_never_split_on():
+    trials = observer(2_000, noise=0.5)
+    right, rng = trials.stimulus == trials.response, np.random.default_rng(1)
+    hint = right + rng.normal(size=right.size)
+    expected = tk.metacognition(trials)
+    by_name = dict.fromkeys(["rt", "key_resp.rt", "evidence", "difficulty_rating", "feedback", "trial_level_rt"], hint)
+    by_value = [right, trials.response, trials.confidence, trials.stimulus, trials.stimulus + hint / 3, trials.index]
+    for columns in [by_name, {"notes": [[1]] * len(trials)}, *({"Contrast": values} for values in by_value)]:
+        result = tk.metacognition(trials.assign(**columns))
+        pd.testing.assert_frame_equal(result.table, expected.table)
+        assert "Each level" not in repr(result)
+    assert tk.metacognition(trials.assign(**by_name)).notes == expected.notes
+
+
+def test_an_unknown_column_that_goes_with_accuracy_is_pointed_out():
+    trials = three_levels(500, name="x").assign(hand=np.arange(1_500) % 2)
+    assert "Accuracy differs with x, whose" in repr(tk.metacognition(trials))
+    assert "Accuracy differs" not in repr(tk.metacognition(trials, split_by="x"))
+
+
+def test_a_real_staircase_is_split_under_its_own_name(samples):
+    trials = tk.read_trials(samples / "data_Faivre_2018_bioRxiv.csv")
+    result = tk.metacognition(trials)
+    pd.testing.assert_frame_equal(result.table, tk.metacognition(trials.rename(columns={"Ease": "difficulty"})).table)
+    assert "Each level of Ease" in repr(result)
+
+
+@pytest.mark.parametrize("name", ["subject", "Subj_idx", "ID"])
+def test_people_are_kept_apart_under_another_name(name):
+    trials = crowd()
+    renamed = trials.rename(columns={"participant": name})
+    result = tk.metacognition(renamed, "group")
+    pd.testing.assert_frame_equal(result.table, tk.metacognition(trials, "group").table)
+    assert result.by_participant[name].nunique() == 12
+    with pytest.raises(tk.DataError, match="reset_index"):
+        tk.metacognition(renamed.set_index(name))
+
+
+def test_an_id_for_trials_or_items_is_not_the_participant():
+    trials = crowd().rename(columns={"participant": "subject"})
+    with_items = pd.concat([pd.Series(trials.index % 20, name="id"), trials], axis=1)
+    assert tk.metacognition(with_items).table.n_people.tolist() == [12]
+    assert tk.metacognition(observer(200).rename_axis("id")).by_participant is None

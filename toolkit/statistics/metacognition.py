@@ -14,10 +14,11 @@ from toolkit.core import cells, people
 from toolkit.core.checks import as_names, check_choice
 from toolkit.core.results import Result, is_simulated, marked
 from toolkit.core.types import Array, Columns
+from toolkit.statistics.difficulty import Answers, difficulty_columns, unused_column_notes
 from toolkit.statistics.probability_scale import UNKNOWN_MEANING, ProbabilityScale, stated_scale
 from toolkit.statistics.ratings import check_direction, rank_sums, rating_levels
 from toolkit.statistics.signal_detection import Sensitivity, count_ratings, outcomes, sensitivity, two_choices
-from toolkit.statistics.strata import SPLIT_COLUMNS, stratify
+from toolkit.statistics.strata import SPLIT_COLUMNS, Strata, stratify
 
 _LONG_SCALE = 10  # whole ratings that span this much may be tenths or percentages
 _REVERSAL_REMEDY = "If low ratings mean sure, pass high_is_sure=False; if high ones do, pass high_is_sure=True."
@@ -95,6 +96,18 @@ def _status_notes(found: Sensitivity, unit: str, high_is_sure: bool | None) -> l
     return notes
 
 
+def _default_strata(
+    trials: pd.DataFrame, present: list[str], units: list[str], answers: Answers, cell: Array
+) -> Strata:
+    taken = [*present, *units, "stimulus"]
+    further = difficulty_columns(trials, taken, answers, cell)
+    # As with `difficulty` itself, these are the last to give way where trials are few.
+    names = sorted([*present, *further], key=lambda name: name in present and name != "difficulty")
+    strata = stratify(trials, names, cell, answers.stimulus)
+    unused = unused_column_notes(trials, taken + further, answers, strata.of_trial)
+    return strata._replace(notes=strata.notes + unused)
+
+
 def metacognition(
     trials: pd.DataFrame,
     by: Columns = None,
@@ -114,7 +127,8 @@ def metacognition(
     by : columns whose combinations each get a row. Where one holds several participants, each is analysed
         alone: the row has their means, and `meta_d_se` is the standard error across them.
     split_by : columns whose levels each get their own d′ and criteria, under one M-ratio. Default: whichever
-        of difficulty, task, condition and phase are present. `[]` mixes them all.
+        of difficulty, task, condition and phase are present, and any column that is named for how hard a trial
+        is, such as contrast, coherence or ease. `[]` mixes them all.
     pool : treat all the trials of a row as one person's.
     n_ratings : declares whole ratings from 1 to this; anything else is an error. Default: the scale found.
     bins : for meta-d′, continuous ratings are cut into this many equally filled bins per cell.
@@ -141,7 +155,10 @@ def metacognition(
 
     present = [name for name in SPLIT_COLUMNS if name in trials.columns]
     stimulus, has_more = two_choices(trials, cell, units, [name for name in present if name != "difficulty"])
-    strata = stratify(trials, present if split_by is None else as_names(split_by), cell, stimulus)
+    if split_by is None:
+        strata = _default_strata(trials, present, units, Answers(stimulus, correct, rating), cell)
+    else:
+        strata = stratify(trials, as_names(split_by), cell, stimulus)
     total = partial(np.bincount, cell, minlength=n_cells)
     n = total()
 

@@ -14,7 +14,7 @@ from toolkit.statistics.ratings import mid_ranks
 
 SPLIT_COLUMNS = ("difficulty", "task", "condition", "phase")  # the last give way first where trials are few
 MIN_TRIALS = 10  # in a cell, and on average in its strata
-_MAX_DISTINCT = 12  # a numeric column with more values is a continuum, such as a staircase
+MAX_DISTINCT = 12  # a numeric column with more values is a continuum, such as a staircase
 _TRIALS_PER_BIN, _MAX_BINS = 25, 8
 
 
@@ -36,11 +36,11 @@ def owners(codes: Array, outer: Array) -> Array:
     return owner
 
 
-def _is_continuous(column: pd.Series) -> bool:
-    return column.dtype.kind in "iuf" and column.nunique() > _MAX_DISTINCT
+def is_continuous(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf" and column.nunique() > MAX_DISTINCT
 
 
-def _without_direction(column: pd.Series, stimulus: Array) -> pd.Series:
+def without_direction(column: pd.Series, stimulus: Array) -> pd.Series:
     """A signed strength, such as coherence to the left or the right, is as hard as its size."""
     if column.dtype.kind not in "if":
         return column
@@ -51,7 +51,7 @@ def _without_direction(column: pd.Series, stimulus: Array) -> pd.Series:
 
 
 def _levels(column: pd.Series, stratum: Array) -> Array:
-    if not _is_continuous(column):
+    if not is_continuous(column):
         return column.factorize(use_na_sentinel=False)[0]
     bins = np.clip(np.bincount(stratum) // _TRIALS_PER_BIN, 1, _MAX_BINS)[stratum]
     rank = mid_ranks(column.to_numpy(float, na_value=np.nan), stratum)
@@ -67,10 +67,10 @@ def _one_sided(stratum: Array, stimulus: Array) -> Array:
 def stratify(trials: pd.DataFrame, names: list[str], cell: Array, stimulus: Array) -> Strata:
     """Split each cell by each column in turn, as long as the parts can have a d′ of their own."""
     check_columns(trials, names)
-    columns = {name: _without_direction(trials[name], stimulus) for name in names}
+    columns = {name: without_direction(trials[name], stimulus) for name in names}
     stratum, n_trials = crossed(cell, np.zeros_like(cell)), np.bincount(cell)
     used, notes = [], []
-    for name in sorted(names, key=lambda name: _is_continuous(columns[name])):
+    for name in sorted(names, key=lambda name: is_continuous(columns[name])):
         level = _levels(columns[name], stratum)
         finer = crossed(stratum, level)
         n_before, n_after = (np.bincount(owners(codes, cell)) for codes in (stratum, finer))
@@ -86,7 +86,7 @@ def stratify(trials: pd.DataFrame, names: list[str], cell: Array, stimulus: Arra
         splits = varies & ~too_few & ~confounded
         if splits.any():
             stratum = crossed(stratum, np.where(splits[cell], level, 0))
-            used.append(f"{name} (cut into up to {_MAX_BINS} bins)" if _is_continuous(columns[name]) else name)
+            used.append(f"{name} (cut into up to {_MAX_BINS} bins)" if is_continuous(columns[name]) else name)
     if used:
         notes.insert(
             0,
