@@ -60,7 +60,10 @@ def _has_levels(column: pd.Series) -> bool:
     """Numbers, or a few labels. Free text and cells that hold lists have none."""
     if column.dtype.kind in "iufb":
         return True
-    return pd.api.types.infer_dtype(column) in ("string", "categorical", "boolean") and column.nunique() <= MAX_DISTINCT
+    try:
+        return column.nunique() <= MAX_DISTINCT
+    except TypeError:
+        return False
 
 
 def _coarse_levels(column: pd.Series, stimulus: Array) -> Array:
@@ -100,8 +103,8 @@ def _repeats_the_answer(level: Array, answers: Answers, cell: Array) -> bool:
 def _counts_trials(column: pd.Series, cell: Array) -> bool:
     if not is_continuous(column):
         return False
-    rises = np.diff(column.to_numpy(float, na_value=np.nan)[cells.stable_order(cell)]) > 0
-    return bool(rises.mean() > _RISING)
+    values = column.to_numpy(float, na_value=np.nan)[cells.stable_order(cell)]
+    return bool((values[1:] > values[:-1]).mean() > _RISING)
 
 
 def difficulty_columns(trials: pd.DataFrame, taken: list[str], answers: Answers, cell: Array) -> list[str]:
