@@ -100,7 +100,7 @@ SCENARIOS = [
     _mixed("unequal trial counts and scatter", _unequal_trials, 20, 200),
     _mixed("effects that differ, no slope in the formula", partial(_plain, WITHOUT_SLOPE, slope_sd=0.8), 30, 200),
     _mixed("the same, testing a group's interaction", _groups_without_slope, 30, 200),
-    _mixed("accuracy, effects that average 0", partial(_accuracy, effect=0), 10, 100),
+    _mixed("accuracy, effects that average 0", partial(_accuracy, effect=0), 10, 300),
     _mixed("accuracy, a real effect", partial(_accuracy, effect=0.8), 5, 30, has_effect=True),
     _mixed("a crossover, numeric codes, one more factor named", _crossover, 15, 200),
     _mixed("a real effect beside ages of 18 to 30", _with_age, 15, 50, has_effect=True),

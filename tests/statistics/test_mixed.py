@@ -11,7 +11,7 @@ LMERTEST = [
     ("confidence", "condition + difficulty", [16.646, 159.707, 2.596], [46.99, 47.05, 30743.6], -89053.727 / 2),
     ("confidence", "condition", [16.637, 1384.92, 2.581], [46.99, 30837, 30837], -89326.644 / 2),
     ("rt", "condition", [2.057, 316.30, 1.024], [47, 30837, 30837], -23909.34 / 2),
-    ("correct", "condition", [0.558, 2423.86, 4.528], [np.inf] * 3, -13888.361),
+    ("correct", "condition", [0.558, 2423.86, 4.528], [47, np.inf, np.inf], -13888.361),
 ]
 
 
@@ -178,3 +178,14 @@ def test_a_school_subject_is_not_the_participant():
     student, subject = np.indices((20, 6)).reshape(2, -1)
     data = pd.DataFrame({"subject": subject, "student": student, "group": student % 2, "y": rng.normal(student % 5)})
     assert tk.mixed_anova("y ~ group + (1 | student)", data).df_den["group"] == pytest.approx(18, abs=0.1)
+
+
+def test_a_logistic_test_across_few_people_is_near_the_t_test_of_their_log_odds():
+    rng = np.random.default_rng(1)
+    person, condition, _ = np.indices((8, 2, 2_000)).reshape(3, -1)
+    log_odds = rng.normal([0, 0.8], 0.7, (8, 2))
+    correct = rng.logistic(log_odds[person, condition]) > 0
+    data = pd.DataFrame({"participant": person, "condition": condition, "correct": correct.astype(int)})
+    row = tk.mixed_anova("correct ~ condition + (1 + condition | participant)", data).loc["condition"]
+    own = stats.logistic.ppf(data.groupby(["participant", "condition"]).correct.mean().unstack())
+    assert (row.df_den, row.p_value) == pytest.approx((7, stats.ttest_rel(*own.T).pvalue), rel=0.05)

@@ -93,6 +93,23 @@ def _varies_within(column: pd.Series, unit: Array) -> bool:
     return bool((np.bincount(unit, code != some_code[unit]) > 0).mean() > 0.5)
 
 
+def limiting_units(formula: str, fit: MixedFit) -> dict[str, tuple[int, int]]:
+    """The df and the number of units behind each term that compares units, or has a random slope across them."""
+    predictors, parts = fit.working().predictors, random_parts(formula)
+    limits: dict[str, tuple[int, int]] = {}
+    for grouping in dict.fromkeys(part.grouping for part in parts):
+        unit = cells.group_codes(predictors, list(grouping))[0]
+        within = {name for name in [*fit.levels, *fit.centres] if _varies_within(predictors[name], unit)}
+        slopes = [slope for part in parts if part.grouping == grouping for slope in part.slopes]
+        between = sum(len(columns) for term, columns in fit.terms.items() if not within & set(term.split(":")))
+        n_units = int(unit.max()) + 1
+        limit = max(n_units - between - 1, 1), n_units
+        for term in fit.terms:
+            if within & set(term.split(":")) in [set(), *slopes]:
+                limits[term] = min(limit, limits.get(term, limit))
+    return limits
+
+
 def tests_across_units(formula: str, fit: MixedFit) -> Iterator[AcrossUnits]:
     """For each fixed term whose test depends on a slope that the data need and the formula lacks."""
     working, parts = fit.working(), random_parts(formula)

@@ -15,7 +15,7 @@ from toolkit.core.people import PERSON, is_bare_id, mixes_people, names_people, 
 from toolkit.core.results import Result, format_number, is_simulated, state_p
 from toolkit.core.types import Columns
 from toolkit.statistics.anova_table import AnovaTable, anova_table
-from toolkit.statistics.missing_slopes import tests_across_units
+from toolkit.statistics.missing_slopes import limiting_units, tests_across_units
 from toolkit.statistics.mixed_backend import Coding, MixedFit, columns_in, fit_mixed, random_parts
 
 # In a table of trials these are categories even when they are coded as numbers.
@@ -82,6 +82,16 @@ def _tests(fit: MixedFit) -> pd.DataFrame:
     return pd.DataFrame(tests, index=pd.Index(list(fit.terms), name="term"))
 
 
+def _allow_for_few_units(table: pd.DataFrame, formula: str, fit: MixedFit) -> list[str]:
+    """Wald's χ² takes the variances as known. Refer it to F in `table`, where they come from few units."""
+    limits = limiting_units(formula, fit)
+    for term, (df, n_units) in limits.items():
+        chi2, size = table["chi2"][term], table["df_num"][term]
+        # Maximum likelihood divides a variance by the units, where an F test divides by the df.
+        table.loc[term, ["df_den", "p_value"]] = df, special.fdtrc(size, df, chi2 / size * df / n_units)
+    return ["Where df_den is finite, p allows for the number of people or items, by an F test."] if limits else []
+
+
 def _allow_for_differences(table: pd.DataFrame, formula: str, fit: MixedFit) -> list[str]:
     """Where an effect needs a slope that the formula lacks, raise its p in `table`. Returns notes."""
     notes = []
@@ -136,6 +146,8 @@ def mixed_anova(
         fit = fit_mixed(formula, part, coding)
         tables[level], notes[level] = _tests(fit), _coding_notes(fit) + fit.warnings
         loglik += fit.loglik
+        if fit.binary:
+            notes[level] += _allow_for_few_units(tables[level], formula, fit)
         if not pool:
             _check_people_are_modelled(formula, part)
             notes[level] += _allow_for_differences(tables[level], formula, fit)
