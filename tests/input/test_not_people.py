@@ -89,6 +89,12 @@ def test_a_late_or_odd_student_stays_whatever_their_marks(n_items):
             assert tk.read_scores(table, n_items=n_items, guess=0, quiet=True).n_people == n + 1
 
 
+def test_labels_after_the_marks_or_with_hard_spaces(cases, saved):
+    table = pd.read_csv(cases / "not_people.csv")
+    for layout in (table.iloc[:, ::-1], table.replace(" ", "\u00a0", regex=True)):
+        assert tk.read_estimates(saved(layout)).Student.tolist() == [f"S{k}" for k in range(1, 13)]
+
+
 def test_words_to_judge_are_no_summaries(saved, choices):
     words = [*gradebook(38, seed=1).name, "media", "average"]
     table = choices(40).assign(word=words)[["word", "correct", "rt"]]

@@ -13,6 +13,7 @@ from toolkit.input.audit import Audit
 from toolkit.input.summary_arithmetic import LONGEST_FOOTER
 from toolkit.input.tables import Table
 
+_SPACE = "[ \u00a0]"
 _QUALIFIED = r"((class|grand|overall|section|group) )?({})( (scores?|marks?|points|grade))?( ?\(.*\))?[:.]?"
 _SUMMARY = _QUALIFIED.format(
     r"average|avg|mean|median|totals?|standard deviation|std\.? ?dev|stdev|highest|lowest"
@@ -20,12 +21,12 @@ _SUMMARY = _QUALIFIED.format(
     r"|out of|(max|maximum|full|perfect) (points|score|marks?)"
     r"|moyenne|m[ée]diane|mittelwert|durchschnitt|promedio|m[ée]dia|mediana|gemiddelde?|mediaan|[śs]rednia|průměr"
     r"|medelvärde|gennemsnit|gjennomsnitt|keskiarvo|átlag|ortalama|среднее|медиана|平均[值値点分]?|中位数|中央値|평균"
-    r"|summe|gesamt|somme|totale|totaal|итого|合計|合计|standardabweichung|[ée]cart[ -]type"
+    r"|summe|gesamt|somme|totale|totaal|итого|合計|合计|standardabweichung|[ée]cart( |-)type"
     r"|(maximal|höchst|gesamt)punktzahl|(mögliche|erreichbare|max\.?) punkte|barème|満点|满分"
     r"|(note|points|nota|puntuación|puntaje|pontuação|punteggio) (m[aá]xim[ao]|maximale|massimo|poss?ibles)"
-)
+).replace(" ", _SPACE)
 _NAME_OR_SUMMARY = _QUALIFIED.format("max|min|maximum|minimum|sd|std|sum|n|count|range|mode")
-_TEST_STUDENT = r"student,? test|test,? student|.*_previewuser"  # Canvas's and Blackboard's
+_TEST_STUDENT = rf"student,?{_SPACE}test|test,?{_SPACE}student|.*_previewuser"  # Canvas's and Blackboard's
 _LABEL_COLUMNS = 3
 _FEWEST_ALIKE = 5
 
@@ -96,7 +97,8 @@ def without_summaries(
     `read` names the columns in use, in which "average" may be a level.
     """
     in_use = [position for name in read if (position := table.find(name)) is not None]
-    front = table.cells.iloc[:, :_LABEL_COLUMNS]
+    numeric = [column.cells.name for column in measures if values.plain_numbers(column.cells) is not None]
+    front = table.cells.drop(columns=numeric).iloc[:, :_LABEL_COLUMNS]  # the names may stand after the marks
     text = {position: cells for position, cells in front.items() if values.plain_numbers(cells) is None}
     words = f"{_SUMMARY}|{_NAME_OR_SUMMARY}|{_TEST_STUDENT}|student|test"
     worded = found = testers = np.zeros(len(front), bool)
