@@ -69,7 +69,7 @@ _GAPS = (
 _MODEL_FREE = (
     "Without a model of self-assessment, we tested the correlation of estimate with score, a quadratic against a "
     "linear trend, and a change of scatter with score. The tests allow for unequal scatter and, by censored "
-    "regression, for estimates at a floor or a ceiling."
+    "regression, for estimates that are rounded or at a floor or a ceiling."
 )
 _NULL = (
     "Quartile means were set against 2,000 simulated samples of people who know their true level equally well, given "
