@@ -55,7 +55,7 @@ from numba.core import event
 cells = [cell for cell in json.load(open(sys.argv[1], encoding="utf-8"))["cells"] if cell["cell_type"] == "code"]
 spent = [0.0]
 with event.install_timer("numba:compile", spent.append):
-    exec("\\n".join("".join(cell["source"]) for cell in cells), {"print": lambda *_: None})
+    exec("\\n".join("".join(cell["source"]) for cell in cells), {"print": lambda *_, **__: None})
 print(spent[-1])
 """
 

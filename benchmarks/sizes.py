@@ -122,8 +122,8 @@ def _reading(folder: Path) -> Iterator[Case]:
         pd.DataFrame(
             {"name": [f"s{k}" for k in range(n)], "score": np.arange(n) % 21, "estimate": np.arange(n) % 19}
         ).to_csv(folder / f"scores{n}.csv", index=False)
-    for k in range(50):
-        _trials(500).drop(columns="participant").to_csv(folder / f"one{k}.csv", index=False)
+    for k, own in _trials(500, 50).groupby("participant"):
+        own.drop(columns="participant").to_csv(folder / f"one{k}.csv", index=False)
     sizes = {f"{n:,} rows": n for n in (100, 10**5, 10**6)}
     files = {size: partial(tk.read_trials, folder / f"trials{n}.csv") for size, n in sizes.items()}
     yield "read_trials", {**files, "50 files × 500": partial(tk.read_trials, folder / "one*.csv")}

@@ -19,12 +19,12 @@ def _cells(finding: Finding) -> str:
     allowed = f"{scale * standard.low:g} to {scale * standard.high:g}{unit}"
     if not finding.holds:
         found = f"**{found}: fails**"
-    return f"{finding.measure} | {found} | {allowed}".replace("| -", "| −")
+    return f"{finding.measure[0].upper()}{finding.measure[1:]} | {found} | {allowed}".replace("| -", "| −")
 
 
 def _rows(scenario: Scenario) -> list[str]:
     first, *others = scenario.run(scenario.full)
-    lead = f"| `{scenario.analysis}` | {scenario.data} | {scenario.full:,} | {_cells(first)} |"
+    lead = f"| `{scenario.analysis}` | {scenario.data[0].upper()}{scenario.data[1:]} | {scenario.full:,} | {_cells(first)} |"
     return [lead, *(f"| | | | {_cells(finding)} |" for finding in others)]
 
 
