@@ -12,6 +12,10 @@ PAGE = Path(__file__).parents[2] / "docs" / "calibration.md"
 _HEADER = ["| Analysis | Simulated data | Studies | Measure | Found | Allowed |", "|---|---|---|---|---|---|"]
 
 
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
 def _cells(finding: Finding) -> str:
     standard = finding.standard
     scale, digits, unit = (100, 1, "%") if standard.as_percent else (1, 3, "")
@@ -19,12 +23,12 @@ def _cells(finding: Finding) -> str:
     allowed = f"{scale * standard.low:g} to {scale * standard.high:g}{unit}"
     if not finding.holds:
         found = f"**{found}: fails**"
-    return f"{finding.measure[0].upper()}{finding.measure[1:]} | {found} | {allowed}".replace("| -", "| −")
+    return f"{_capitalised(finding.measure)} | {found} | {allowed}".replace("| -", "| −")
 
 
 def _rows(scenario: Scenario) -> list[str]:
     first, *others = scenario.run(scenario.full)
-    lead = f"| `{scenario.analysis}` | {scenario.data[0].upper()}{scenario.data[1:]} | {scenario.full:,} | {_cells(first)} |"
+    lead = f"| `{scenario.analysis}` | {_capitalised(scenario.data)} | {scenario.full:,} | {_cells(first)} |"
     return [lead, *(f"| | | | {_cells(finding)} |" for finding in others)]
 
 
