@@ -21,6 +21,7 @@ from toolkit.diffusion.truncation import chance_within
 from toolkit.diffusion.walk import TIME_STEP, walk
 
 QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+_TIE = 2.0**-36
 _PATIENCE, _MAX_GENERATIONS = 100, 1_000
 
 
@@ -87,7 +88,8 @@ def misfit(bins: Bins, point: Array, walks: int, stream: np.uint64) -> tuple[flo
         for outcome in range(2):
             for slot in range(6):
                 total += (bins.observed[k, outcome, slot] - predicted[outcome, slot]) ** 2
-    return total, stream
+    # Counts of walks often tie, and rounding error, which differs between processors, must not break the ties.
+    return (np.rint(total / _TIE) * _TIE if walks else total), stream
 
 
 def proportions_table(design: Design, values: Array, walks: int, seed: Seed) -> pd.DataFrame:
