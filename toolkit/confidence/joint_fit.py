@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from toolkit.confidence.joint_design import REFERENCE_BELIEF, JointDesign
-from toolkit.confidence.rating_likelihood import Ratings
 from toolkit.core import people
 from toolkit.core.cells import keyed_table
 from toolkit.core.checks import as_names
@@ -102,8 +101,8 @@ def _statuses(design: JointDesign, optima: Optima, se: Array, names: dict[int, s
     return np.where(reasons == "", status, reasons)
 
 
-def _estimates(design: JointDesign, optima: Optima, ratings: Ratings, se: Array, account: str) -> pd.DataFrame:
-    free = _of_interest(design, optima)
+def _estimates(design: JointDesign, ddm: Optima, optima: Optima, se: Array, account: str) -> pd.DataFrame:
+    free, ratings = _of_interest(design, optima), design.ratings_for(account, ddm)
     low, high = optima.wald_interval(se)
     loose = ~(se < _LOOSE) & (np.arange(design.size) >= design.first)
     for cell, position in np.argwhere(free & loose):
@@ -174,7 +173,7 @@ def fit_confidence(
     notes += [*design.ddm.notes(), *design.notes, *status_notes(status)]
     shown = [name for k, name in names.items() if design.first <= k < design.slips]
     draw = Drawing("spreads", table[shown])
-    find_intervals = partial(_estimates, design, optima, design.ratings_for(account, ddm), se, account)
+    find_intervals = partial(_estimates, design, ddm, optima, se, account)
     if units != by:
         of_interest = [names[k] for k in np.flatnonzero(_of_interest(design, optima).any(axis=0)).tolist()]
         find_intervals = partial(people.mean_estimates, table, by, of_interest, _TRIM)

@@ -118,8 +118,7 @@ class Phases:
         """A number for each cell's block. Without blocks, or where each trial is its own, a cell is one block."""
         if "block" not in trials:
             return self.cell_of_row
-        own = cells.group_codes(trials, ["block"])[0]
-        block = self.cell_of_row * (own.max() + 1) + own
+        block = cells.crossed(self.cell_of_row, cells.group_codes(trials, ["block"])[0])
         told = block[~np.isnan(self.feedback)]
         return block if np.unique(told).size < told.size else self.cell_of_row
 

@@ -30,6 +30,18 @@ def group_codes(table: pd.DataFrame, names: list[str]) -> tuple[Array, dict[str,
     return codes, keys
 
 
+def crossed(outer: Array, inner: Array) -> Array:
+    """Codes from 0 for the pairs that occur, in order of `outer`."""
+    return pd.factorize(outer * (inner.max() + 1) + inner, sort=True)[0]
+
+
+def owners(codes: Array, outer: Array) -> Array:
+    """The value of `outer` that the trials of each code share."""
+    owner = np.zeros(codes.max() + 1, np.int64)
+    owner[codes] = outer
+    return owner
+
+
 def varies_within(table: pd.DataFrame, name: str, by: list[str]) -> bool:
     """Whether some group of `by` holds more than one value of this column."""
     if name in by or name not in getattr(table, "columns", ()):

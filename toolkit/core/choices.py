@@ -17,8 +17,7 @@ def _rank_within(table: pd.DataFrame, name: str, groups: list[str]) -> Array:
     """For each row, 1 if its value is its group's commonest, 2 if the next, and so on."""
     group = cells.group_codes(table, groups)[0]
     pair = cells.group_codes(table, list(dict.fromkeys([*groups, name])))[0]
-    group_of_pair = np.zeros(pair.max() + 1, int)
-    group_of_pair[pair] = group
+    group_of_pair = cells.owners(pair, group)
     return pd.Series(np.bincount(pair)).groupby(group_of_pair).rank(method="first", ascending=False).to_numpy()[pair]
 
 

@@ -69,8 +69,7 @@ class Result:
 
     def __post_init__(self) -> None:
         self.title = labelled(self.title, self.simulated)
-        if self.simulated:
-            self.table = self.table.assign(simulated=True)
+        self.table = marked(self.table, self.simulated)
 
     def plot(self) -> Any:
         """The result as an Altair chart."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from toolkit.core import rt_window
+from toolkit.core import cells, rt_window
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.input.audit import Audit
@@ -36,7 +36,7 @@ def _groupings(places: pd.DataFrame) -> Iterator[Array]:
     for names in dict.fromkeys(tuple(name for name in way if name in codes and codes[name].any()) for way in ways):
         group = codes[names[0]] if names else np.zeros(len(places), int)
         for name in names[1:]:
-            group = pd.factorize(group * (codes[name].max() + 1) + codes[name])[0]
+            group = cells.crossed(group, codes[name])
         yield group
 
 

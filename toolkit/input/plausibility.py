@@ -11,7 +11,7 @@ from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.input import answer_key
 from toolkit.input.audit import Audit
-from toolkit.input.responses import Coded, holds_the_right_answer, listed, never_right
+from toolkit.input.responses import Coded, holds_the_right_answer, is_number, listed, never_right
 
 _MOST_OPTIONS = 8  # with more, the answers are taken to be open
 _EXPECTED_OF_EACH = 5  # an option that is due so many times will have appeared
@@ -35,7 +35,7 @@ def _check_every_stimulus_can_be_answered(stimulus: Coded, response: Coded, rows
 
 
 def _kind(label: str) -> str:
-    if re.fullmatch(r"-?\d+([.,]\d+)?", label):
+    if is_number(label):
         return "number"
     return "key" if len(label) == 1 else "word"
 

@@ -14,7 +14,7 @@ from toolkit.input import answer_key, values
 from toolkit.input.audit import Audit
 
 _FEWEST_OF_A_KIND, _FEWEST_TRIALS_EACH = 3, 10
-_NUMBER = re.compile(r"-?\d+([.,]\d+)?").fullmatch
+is_number = re.compile(r"-?\d+([.,]\d+)?").fullmatch
 
 
 class Coded(NamedTuple):
@@ -135,7 +135,7 @@ def _agree_on_two_stimuli(
     options = response.among(judged & right)
     others = response.among(judged) - options if has_both and not options_known else set()
     # A number is no answer in a choice between two keys or words. Any other response may be a real error.
-    ratings = set() if any(map(_NUMBER, options)) else set(filter(_NUMBER, others))
+    ratings = set() if any(map(is_number, options)) else set(filter(is_number, others))
     stray = judged & response.is_in(ratings)
     judged &= ~response.is_in(others)
     given = response.among(judged)

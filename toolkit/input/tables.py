@@ -13,18 +13,18 @@ from toolkit.core.code_text import call_text
 from toolkit.core.errors import DataError
 from toolkit.input import files, formats, surveys, values
 from toolkit.input.audit import Audit
+from toolkit.input.deadlines import DESIGN
 from toolkit.input.selection import Selection, key
 from toolkit.input.sheets import Sheet, named_sheet
 
 MAX_ROWS, MAX_COLUMNS = 5_000_000, 5_000
-_DESIGN = {"phase", "condition", "task", "block", "difficulty"}
 
 
 def _may_share_a_column(first: str, second: str) -> bool:
     """Blocks may be the conditions, and feedback the accuracy. No measure is compared with itself."""
     roles = {first, second}
-    if roles & _DESIGN:
-        return roles <= _DESIGN | {"participant", "trial", "stimulus"}
+    if roles & set(DESIGN):
+        return roles <= {*DESIGN, "participant", "trial", "stimulus"}
     return roles == {"correct", "feedback"}
 
 

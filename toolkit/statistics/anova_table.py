@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from toolkit import charts
-from toolkit.core.results import Result, labelled
+from toolkit.core.results import Result, labelled, marked
 from toolkit.core.saving import write_new
 
 
@@ -49,6 +49,6 @@ class AnovaTable(pd.DataFrame):
 
 
 def anova_table(table: pd.DataFrame, title: str, notes: list[str], simulated: bool, **details: Any) -> AnovaTable:
-    tests = AnovaTable(table.assign(simulated=True) if simulated else table)
+    tests = AnovaTable(marked(table, simulated))
     tests.attrs = {"title": labelled(title, simulated), "notes": notes, **details}
     return tests

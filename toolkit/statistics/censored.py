@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
+from toolkit.core.cells import owners
 from toolkit.core.types import Array
 from toolkit.statistics.rounding import is_multiple
 
@@ -98,8 +99,7 @@ class CensoredTrend:
         values = np.where((side == 0) & (roundness == 0), _gathered(values, scatter), values)
         answer = _combined(values, side, roundness)
         row = _combined(_combined(scores)[score_code] * values.size + answer[value_code])
-        self.count, member = np.bincount(row), np.zeros(row.max() + 1, np.int64)
-        member[row] = np.arange(row.size)
+        self.count, member = np.bincount(row), owners(row, np.arange(row.size))
         x = scores[score_code[member]]
         y, side, roundness = (column[value_code[member]] for column in (values, side, roundness))
 

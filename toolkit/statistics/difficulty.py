@@ -14,7 +14,7 @@ from scipy import special
 from toolkit.core import cells
 from toolkit.core.people import names_people
 from toolkit.core.types import Array
-from toolkit.statistics.strata import MAX_DISTINCT, crossed, is_continuous, without_direction
+from toolkit.statistics.strata import MAX_DISTINCT, is_continuous, without_direction
 
 _QUALIFIER = (
     r"(stim|stimulus|target|signal|motion|dots?|gabor|grating|colou?r|visual|task|item|trial|staircase|signed|abs"
@@ -45,7 +45,7 @@ class Answers(NamedTuple):
     rating: Array
 
     def by_stimulus(self, group: Array) -> Array:
-        return crossed(group, np.nan_to_num(self.stimulus, nan=2).astype(int))
+        return cells.crossed(group, np.nan_to_num(self.stimulus, nan=2).astype(int))
 
 
 def _words(name: object) -> list[str]:
@@ -81,7 +81,7 @@ def _explained(values: Array, level: Array, group: Array) -> tuple[float, float]
     if not known.any():
         return 0.0, 1.0
     values, level, group = values[known], level[known], pd.factorize(group[known])[0]
-    parts = crossed(group, level)
+    parts = cells.crossed(group, level)
     before, after = (
         values @ values - (np.bincount(codes, values) ** 2 / np.bincount(codes)).sum() for codes in (group, parts)
     )

@@ -88,19 +88,25 @@ class _WithinUnits:
 
 def _varies_within(column: pd.Series, unit: Array) -> bool:
     """In most units, that is."""
-    code, some_code = column.factorize()[0], np.zeros(unit.max() + 1, int)
-    some_code[unit] = code
+    code = column.factorize()[0]
+    some_code = cells.owners(unit, code)
     return bool((np.bincount(unit, code != some_code[unit]) > 0).mean() > 0.5)
+
+
+def _groupings(formula: str, fit: MixedFit, predictors: pd.DataFrame) -> Iterator[tuple[str, Array, set[str], list]]:
+    """Each grouping's name, each row's unit, the columns that vary within units, and its random slopes."""
+    parts = random_parts(formula)
+    for grouping in dict.fromkeys(part.grouping for part in parts):
+        unit = cells.group_codes(predictors, list(grouping))[0]
+        within = {name for name in [*fit.levels, *fit.centres] if _varies_within(predictors[name], unit)}
+        slopes = [slope for part in parts if part.grouping == grouping for slope in part.slopes if slope]
+        yield ":".join(grouping), unit, within, slopes
 
 
 def limiting_units(formula: str, fit: MixedFit) -> dict[str, tuple[int, int]]:
     """The df and the number of units behind each term that compares units, or has a random slope across them."""
-    predictors, parts = fit.working().predictors, random_parts(formula)
     limits: dict[str, tuple[int, int]] = {}
-    for grouping in dict.fromkeys(part.grouping for part in parts):
-        unit = cells.group_codes(predictors, list(grouping))[0]
-        within = {name for name in [*fit.levels, *fit.centres] if _varies_within(predictors[name], unit)}
-        slopes = [slope for part in parts if part.grouping == grouping for slope in part.slopes]
+    for _, unit, within, slopes in _groupings(formula, fit, fit.working().predictors):
         between = sum(len(columns) for term, columns in fit.terms.items() if not within & set(term.split(":")))
         n_units = int(unit.max()) + 1
         limit = max(n_units - between - 1, 1), n_units
@@ -112,12 +118,9 @@ def limiting_units(formula: str, fit: MixedFit) -> dict[str, tuple[int, int]]:
 
 def tests_across_units(formula: str, fit: MixedFit) -> Iterator[AcrossUnits]:
     """For each fixed term whose test depends on a slope that the data need and the formula lacks."""
-    working, parts = fit.working(), random_parts(formula)
+    working = fit.working()
     columns_of = {term: set(term.split(":")) for term in fit.terms}
-    for grouping in dict.fromkeys(part.grouping for part in parts):
-        unit = cells.group_codes(working.predictors, list(grouping))[0]
-        within = {name for name in [*fit.levels, *fit.centres] if _varies_within(working.predictors[name], unit)}
-        present = [slope for part in parts if part.grouping == grouping for slope in part.slopes if slope]
+    for grouping, unit, within, present in _groupings(formula, fit, working.predictors):
         absent = [slope for slope, own in columns_of.items() if own <= within and own not in present]
         if not absent:
             continue
@@ -127,4 +130,4 @@ def tests_across_units(formula: str, fit: MixedFit) -> Iterator[AcrossUnits]:
                 is_optional = bool(present) and len(columns_of[slope]) > 1
                 for term in (term for term, own in columns_of.items() if own & within == columns_of[slope]):
                     test = regressions.hotelling(fit.terms[term])
-                    yield AcrossUnits(term, ":".join(grouping), slope, *test, is_optional)
+                    yield AcrossUnits(term, grouping, slope, *test, is_optional)

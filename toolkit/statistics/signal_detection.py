@@ -7,12 +7,13 @@ import pandas as pd
 from scipy import special
 
 from toolkit.core import cells
+from toolkit.core.cells import crossed, owners
 from toolkit.core.choices import more_than_two_options
 from toolkit.core.errors import DataError
 from toolkit.core.types import Array
 from toolkit.statistics.meta_d import MAX_META_D, fit_m_ratio
 from toolkit.statistics.ratings import REVERSED_STATUS
-from toolkit.statistics.strata import MIN_TRIALS, Strata, crossed, owners
+from toolkit.statistics.strata import MIN_TRIALS, Strata
 
 MIN_D_PRIME = 0.2  # below it, dividing by d′ gives noise
 

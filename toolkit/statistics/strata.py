@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from toolkit.core.cells import crossed, owners
 from toolkit.core.checks import check_columns
 from toolkit.core.types import Array
 from toolkit.statistics.ratings import mid_ranks
@@ -22,18 +23,6 @@ class Strata(NamedTuple):
     of_trial: Array
     cell: Array  # of each stratum
     notes: list[str]
-
-
-def crossed(outer: Array, inner: Array) -> Array:
-    """Codes from 0 for the pairs that occur, in order of `outer`."""
-    return pd.factorize(outer * (inner.max() + 1) + inner, sort=True)[0]
-
-
-def owners(codes: Array, outer: Array) -> Array:
-    """The value of `outer` that the trials of each code share."""
-    owner = np.zeros(codes.max() + 1, np.int64)
-    owner[codes] = outer
-    return owner
 
 
 def is_continuous(column: pd.Series) -> bool:
